@@ -1,0 +1,63 @@
+"""Labelled small images in; an accurate, honestly measured, portable classifier out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from glyphlab.errors import GlyphlabError
+from glyphlab.version import __version__
+
+if TYPE_CHECKING:
+    from glyphlab.data.dataset import Dataset
+    from glyphlab.data.load import load_data
+    from glyphlab.model.saved import Model, load_model
+    from glyphlab.recipes.build import make
+    from glyphlab.recipes.table import models
+    from glyphlab.workflows.demo import demo
+    from glyphlab.workflows.evaluate import evaluate
+    from glyphlab.workflows.inspect import inspect
+    from glyphlab.workflows.predict import predict
+    from glyphlab.workflows.runs import Run
+    from glyphlab.workflows.train import train
+
+# Imported on first use, so that predicting never waits for the training libraries.
+_HOMES = {
+    "Dataset": "data.dataset",
+    "Model": "model.saved",
+    "Run": "workflows.runs",
+    "demo": "workflows.demo",
+    "evaluate": "workflows.evaluate",
+    "inspect": "workflows.inspect",
+    "load_data": "data.load",
+    "load_model": "model.saved",
+    "make": "recipes.build",
+    "models": "recipes.table",
+    "predict": "workflows.predict",
+    "train": "workflows.train",
+}
+
+__all__ = [
+    "Dataset",
+    "GlyphlabError",
+    "Model",
+    "Run",
+    "__version__",
+    "demo",
+    "evaluate",
+    "inspect",
+    "load_data",
+    "load_model",
+    "make",
+    "models",
+    "predict",
+    "train",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'glyphlab' has no attribute {name!r}")
+    return getattr(import_module(f"glyphlab.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

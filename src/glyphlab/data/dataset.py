@@ -1,0 +1,43 @@
+"""Images with what is known about them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """What `load_data` returns.
+
+    Attributes
+    ----------
+    images : (n, h, w) uint8
+    labels : (n,) int64 or text, the user's own; None if there are none
+    ids : (n,) text or None; a table's id column, or the pictures' file names
+    id_name : the heading of `ids`
+    extras : other values for each image, by name, such as `writers`
+    class_names : display names, by label
+    source : where the images came from, for messages
+    notes : what was decided or skipped while reading
+    test : the second split, if the source holds one
+    """
+
+    images: np.ndarray
+    labels: np.ndarray | None = None
+    ids: np.ndarray | None = None
+    id_name: str | None = None
+    extras: dict[str, np.ndarray] = field(default_factory=dict)
+    class_names: dict[int | str, str] = field(default_factory=dict)
+    source: str = "the array"
+    notes: tuple[str, ...] = ()
+    test: Dataset | None = None
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """(height, width)."""
+        return self.images.shape[1], self.images.shape[2]

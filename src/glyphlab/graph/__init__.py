@@ -1,0 +1,1 @@
+"""ONNX graphs: building them from fragments, and running them in batches."""

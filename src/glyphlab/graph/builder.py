@@ -1,0 +1,167 @@
+"""Write an ONNX graph as ordinary expressions: `g.op("Relu", x @ weights + bias)`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import DTypeLike
+from onnx import helper, numpy_helper
+
+from glyphlab.errors import GlyphlabError
+
+# ONNX Runtime rejects the newest versions that onnx would choose.
+OPSETS = {"": 21, "ai.onnx.ml": 5}
+IR_VERSION = 10
+MAX_BYTES = 2_000_000_000  # A protobuf message ends at 2 GiB; the rest is left for metadata.
+
+
+def check_size(n_bytes: float, what: str, advice: str) -> None:
+    """Refuse a model that one ONNX file cannot hold."""
+    if n_bytes > MAX_BYTES:
+        raise GlyphlabError(
+            f"{what} would take about {n_bytes / 1e9:.1f} GB, and one model file holds at most "
+            f"{MAX_BYTES / 1e9:.0f} GB. {advice}"
+        )
+
+
+@dataclass(frozen=True)
+class Value:
+    """A tensor in a graph. Its first axis is the batch."""
+
+    graph: Graph
+    name: str
+    dtype: np.dtype
+
+    __array_ufunc__ = None  # Makes `array @ value` come here instead of going to NumPy.
+
+    @property
+    def is_bytes(self) -> bool:
+        return self.dtype == np.uint8
+
+    def cast(self, dtype: DTypeLike = np.float32) -> Value:
+        if self.dtype == dtype:
+            return self
+        return self.graph.op("Cast", self, to=_element_type(dtype), dtype=dtype)
+
+    def reshape(self, *item_shape: int) -> Value:
+        """Give each item of the batch this shape."""
+        return self.graph.op("Reshape", self, np.array([-1, *item_shape]))
+
+    def take(self, indices: Any, axis: int = 1) -> Value:
+        return self.graph.op("Gather", self, np.asarray(indices, np.int64), axis=axis)
+
+    def reduce(self, how: str, *axes: int, keep: bool = True) -> Value:
+        """`how` is Sum, Mean, Min, Max, SumSquare and so on."""
+        return self.graph.op(f"Reduce{how}", self, np.array(axes), keepdims=int(keep))
+
+    def __add__(self, other: Any) -> Value:
+        return self.graph.op("Add", self, other)
+
+    def __sub__(self, other: Any) -> Value:
+        return self.graph.op("Sub", self, other)
+
+    def __rsub__(self, other: Any) -> Value:
+        return self.graph.op("Sub", other, self)
+
+    def __mul__(self, other: Any) -> Value:
+        return self.graph.op("Mul", self, other)
+
+    def __truediv__(self, other: Any) -> Value:
+        return self.graph.op("Div", self, other)
+
+    def __matmul__(self, other: Any) -> Value:
+        return self.graph.op("MatMul", self, other)
+
+    def __rmatmul__(self, other: Any) -> Value:
+        return self.graph.op("MatMul", other, self)
+
+
+class Graph:
+    """Collects nodes and constants.
+
+    Attributes
+    ----------
+    batch : int
+        How many rows to run at once. Fragments lower it with `limit_batch`.
+    """
+
+    def __init__(self) -> None:
+        self.batch = 1024
+        self._model = helper.make_model(helper.make_graph([], "glyphlab", [], []))
+        self._names = 0
+        self._bytes = 0
+
+    def input(self, name: str, dtype: DTypeLike, shape: tuple[int | str, ...]) -> Value:
+        """Declare an input. A text in `shape` is an axis of any length."""
+        info = helper.make_tensor_value_info(name, _element_type(dtype), shape)
+        self._model.graph.input.append(info)
+        return Value(self, name, np.dtype(dtype))
+
+    def output(self, name: str, value: Value, shape: tuple[int | str, ...] | None = None) -> None:
+        self._model.graph.node.append(helper.make_node("Identity", [value.name], [name]))
+        info = helper.make_tensor_value_info(name, _element_type(value.dtype), shape)
+        self._model.graph.output.append(info)
+
+    def constant(self, array: Any) -> Value:
+        """Store an array in the graph. float64 becomes float32."""
+        array = np.asarray(array)
+        if array.dtype == np.float64:
+            array = array.astype(np.float32)
+        elif array.dtype.kind == "U":
+            array = array.astype(object)
+        self._bytes += array.nbytes
+        check_size(self._bytes, "The model", "Use fewer images or a smaller model.")
+        name = self._new_name("constant")
+        self._model.graph.initializer.append(numpy_helper.from_array(array, name))
+        return Value(self, name, array.dtype)
+
+    def op(self, kind: str, *inputs: Any, dtype: DTypeLike | None = None, **attrs: Any) -> Value:
+        """Add a node with one output, of the first tensor input's type unless `dtype` says so.
+
+        Inputs are Values, arrays, Python numbers (given the first tensor input's type), or None
+        for an optional input that is left out.
+        """
+        (value,) = self.ops(kind, 1, *inputs, **attrs)
+        return value if dtype is None else Value(self, value.name, np.dtype(dtype))
+
+    def ops(self, kind: str, count: int, *inputs: Any, **attrs: Any) -> list[Value]:
+        """Add a node with `count` outputs."""
+        dtype = next(x.dtype for x in inputs if isinstance(x, Value))
+        names = [self._operand(x, dtype) for x in inputs]
+        outputs = [self._new_name(kind) for _ in range(count)]
+        for key, attribute in attrs.items():
+            if isinstance(attribute, np.ndarray):
+                attrs[key] = numpy_helper.from_array(attribute)
+        self._model.graph.node.append(helper.make_node(kind, names, outputs, **attrs))
+        return [Value(self, name, dtype) for name in outputs]
+
+    def limit_batch(self, rows: int) -> None:
+        """Ask for batches small enough for this fragment's tensors to stay in cache or memory."""
+        self.batch = max(1, min(self.batch, rows))
+
+    def serialize(self) -> bytes:
+        model = self._model
+        model.ir_version = IR_VERSION
+        model.producer_name = "glyphlab"
+        del model.opset_import[:]
+        domains = sorted({node.domain for node in model.graph.node})
+        model.opset_import.extend(helper.make_opsetid(name, OPSETS[name]) for name in domains)
+        return model.SerializeToString()
+
+    def _operand(self, x: Any, dtype: np.dtype) -> str:
+        if x is None:
+            return ""
+        if isinstance(x, Value):
+            return x.name
+        return self.constant(np.array(x, dtype) if isinstance(x, int | float) else x).name
+
+    def _new_name(self, stem: str) -> str:
+        self._names += 1
+        return f"{stem}_{self._names}"
+
+
+def _element_type(dtype: DTypeLike) -> onnx.TensorProto.DataType:
+    return helper.np_dtype_to_tensor_dtype(np.dtype(dtype))

@@ -1,0 +1,1 @@
+"""The saved model. Nothing here needs a training library."""

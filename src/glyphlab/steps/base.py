@@ -1,0 +1,255 @@
+"""What all steps share: checking input, and predicting by running the step's graph fragment."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal, Self
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from glyphlab import cores
+from glyphlab.errors import GlyphlabError
+from glyphlab.graph.builder import Graph, Value
+from glyphlab.graph.runner import Runner
+from glyphlab.steps.rules import Rule
+
+# Sessions are slow to open and cannot be pickled, so they live beside their step, not on it.
+_runners: WeakKeyDictionary["Step", dict[np.dtype, Runner]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Examples:
+    """What a classifier learns from.
+
+    Attributes
+    ----------
+    x : (n, d) uint8 or float32
+    y : (n,) int64, positions in `classes_`; every class occurs
+    weights : (n,) float64, all above 0
+    groups : (n,) int64 or None; rows of one group must stay on one side of any inner split
+    """
+
+    x: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray
+    groups: np.ndarray | None
+
+
+class Step(BaseEstimator):
+    """An estimator whose forward pass is stated once, in `emit`.
+
+    Attributes
+    ----------
+    takes : "images" if the step needs to know which pixels are neighbours
+    rules : what each parameter may be
+    shape_in_ : (h, w) if fitted on images, else (d,)
+    """
+
+    takes: ClassVar[Literal["images", "anything"]] = "anything"
+    rules: ClassVar[dict[str, Rule]] = {}
+
+    def emit(self, g: Graph, x: Value) -> Value:
+        """Add the fitted forward pass to `g`. `x` is (n, d), uint8 or float32; so is the result."""
+        raise NotImplementedError
+
+    def problems(self) -> list[str]:
+        """A sentence for each parameter that is not allowed."""
+        return [
+            f"{name} must be {rule.text}, not {getattr(self, name)!r}."
+            for name, rule in self.rules.items()
+            if not rule.allows(getattr(self, name))
+        ]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags
+
+    def _start_fit(self, X: Any) -> np.ndarray:
+        if problems := self.problems():
+            raise GlyphlabError(f"{type(self).__name__}: {' '.join(problems)}")
+        _runners.pop(self, None)
+        X, shape = _flatten(X)
+        rows = _compact(validate_data(self, X, dtype="numeric"))
+        d = rows.shape[1]
+        self.shape_in_ = shape or (_image_shape(d) if self.takes == "images" else (d,))
+        return rows
+
+    def accept(self, X: Any) -> np.ndarray:
+        """`X` as the (n, d) uint8 or float32 rows that this fitted step's graph takes."""
+        check_is_fitted(self)
+        X, shape = _flatten(X)
+        if shape and len(self.shape_in_) == 2 and shape != self.shape_in_:
+            raise GlyphlabError(
+                "The images are {}x{}, but the model was fitted on {}x{}.".format(
+                    *shape, *self.shape_in_
+                )
+            )
+        return _compact(validate_data(self, X, dtype="numeric", reset=False))
+
+    def _forward(self, rows: np.ndarray) -> np.ndarray:
+        runners = _runners.setdefault(self, {})
+        if rows.dtype not in runners:
+            runners[rows.dtype] = join([self], rows)
+        return runners[rows.dtype].run(rows, ["out"])[0]
+
+
+def join(steps: Sequence[Step], rows: np.ndarray) -> Runner:
+    """A runner for fitted steps in turn, on input like `rows`. Its output is named "out"."""
+    g = Graph()
+    x = g.input("rows", rows.dtype, ("n", rows.shape[1]))
+    for step in steps:
+        x = step.emit(g, x)
+    g.output("out", x)
+    return Runner(g.serialize(), g.batch)
+
+
+class Transform(TransformerMixin, Step):
+    """A step from rows to rows. Subclasses write `_fit` and `emit`.
+
+    Attributes
+    ----------
+    gives : "same" if each pixel or feature stays in its place
+    shape_out_ : (h, w) or (d,)
+    """
+
+    gives: ClassVar[Literal["images", "vectors", "same"]] = "same"
+
+    def _fit(self, x: np.ndarray) -> tuple[int, ...]:
+        """Learn from (n, d) rows, and return the shape of one output."""
+        raise NotImplementedError
+
+    def rows_needed(self) -> int | None:
+        """How many random rows are enough to fit on; None for all."""
+        return None
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learn from (n, d) rows or (n, h, w) images."""
+        rows = self._start_fit(X)
+        self.shape_out_ = self._fit(sample_rows(rows, self.rows_needed()))
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Images come back as (n, h, w) if they came in so; all else as (n, d)."""
+        X, shape = _flatten(X)
+        out = self._forward(self.accept(X.reshape(-1, *shape) if shape else X))
+        return out.reshape(-1, *self.shape_out_) if shape else out
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags.preserves_dtype = ["float32"]
+        return tags
+
+
+class Scoring:
+    """Labels and probabilities, from `class_scores` and `classes_`."""
+
+    classes_: np.ndarray
+
+    def class_scores(self, X: Any) -> np.ndarray:
+        """(n, classes) float32. The highest wins, and their softmax is the probabilities."""
+        raise NotImplementedError
+
+    def predict(self, X: Any) -> np.ndarray:
+        best = self.class_scores(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """(n, classes), not calibrated. `glyphlab.train` calibrates the model that it saves."""
+        return softmax(self.class_scores(X).astype(np.float64), axis=1)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """(n, classes) scores; for two classes, (n,) scores in favour of the second."""
+        scores = self.class_scores(X)
+        return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
+
+
+class Classifier(Scoring, ClassifierMixin, Step):
+    """A step from rows to class scores. Subclasses write `_fit` and `emit`."""
+
+    def _fit(self, examples: Examples) -> None:
+        raise NotImplementedError
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """Learn from (n, d) rows or (n, h, w) images. Rows of weight 0 are left out."""
+        x = self._start_fit(X)
+        if y is None:
+            raise GlyphlabError("A classifier requires y to be passed, but the target y is None.")
+        y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
+        check_classification_targets(y)
+        weights = _weights(sample_weight, len(x))
+        check_consistent_length(x, y, groups)
+        if groups is not None:
+            groups = np.unique(groups, return_inverse=True)[1]
+        if not (kept := weights > 0).all():
+            x, y, weights = x[kept], y[kept], weights[kept]
+            groups = None if groups is None else groups[kept]
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise GlyphlabError(f"There is only one class ({y[0]}); a classifier needs two.")
+        self._fit(Examples(x, codes, weights, groups))
+        return self
+
+    def class_scores(self, X: Any) -> np.ndarray:
+        return self._forward(self.accept(X))
+
+    def details(self) -> dict[str, Any]:
+        """What fitting found or decided, as plain JSON values for `result.json`."""
+        return {}
+
+
+def sample_rows(rows: np.ndarray, count: int | None) -> np.ndarray:
+    """At most `count` rows, the same ones every time. Random, since data may be sorted."""
+    if count is None or len(rows) <= count:
+        return rows
+    return rows[np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False))]
+
+
+def _flatten(X: Any) -> tuple[Any, tuple[int, ...] | None]:
+    if isinstance(X, list | tuple) or getattr(X, "ndim", 2) > 2:
+        X = np.asarray(X)
+        if X.ndim == 4 and 1 in (X.shape[1], X.shape[3]):  # Keras's and PyTorch's grey channel.
+            X = X[..., 0] if X.shape[3] == 1 else X[:, 0]
+        if X.ndim == 3:
+            return X.reshape(len(X), X.shape[1] * X.shape[2]), X.shape[1:]
+    return X, None
+
+
+def _compact(rows: np.ndarray) -> np.ndarray:
+    """Bytes where that changes no value, since byte arithmetic is exact and fast; else float32."""
+    if rows.dtype != np.uint8:
+        with np.errstate(invalid="ignore"):
+            whole = all(
+                np.array_equal(rows[part].astype(np.uint8), rows[part])
+                for part in cores.slices(len(rows), 256)
+            )
+        rows = rows.astype(np.uint8 if whole else np.float32, order="C", copy=False)
+    return np.ascontiguousarray(rows)
+
+
+def _image_shape(d: int) -> tuple[int, int]:
+    side = math.isqrt(d)
+    if side * side == d:
+        return side, side
+    if d > 64:
+        raise GlyphlabError(
+            f"Rows of {d} values are not square images. Pass an array of shape (n, height, width)."
+        )
+    return 1, d  # Too few values for a picture: scikit-learn's checks send such rows.
+
+
+def _weights(sample_weight: Any, n: int) -> np.ndarray:
+    if sample_weight is None:
+        return np.ones(n)
+    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != (n,) or weights.min() < 0:
+        raise GlyphlabError(f"sample_weight must be {n} numbers of 0 or more, one for each image.")
+    if not weights.any():
+        raise GlyphlabError("Every sample weight is zero, so there is nothing to learn from.")
+    return weights

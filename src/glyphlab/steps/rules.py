@@ -1,0 +1,62 @@
+"""What a step's parameters may be, so that a bad recipe is refused before any fitting."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Rule:
+    """A test of a value, with its wording. `a | b` allows either."""
+
+    text: str
+    allows: Callable[[Any], bool]
+
+    def __or__(self, other: Rule) -> Rule:
+        return Rule(f"{self.text}, or {other.text}", lambda v: self.allows(v) or other.allows(v))
+
+
+def _is(value: Any, kind: type) -> bool:
+    return isinstance(value, kind) and not isinstance(value, bool)
+
+
+def whole(low: int, high: float = math.inf) -> Rule:
+    span = f"of {low} or more" if high == math.inf else f"from {low} to {high}"
+    return Rule(f"a whole number {span}", lambda v: _is(v, Integral) and low <= v <= high)
+
+
+def number(low: float = -math.inf, high: float = math.inf) -> Rule:
+    """A finite number from `low` to `high`, both included."""
+    if high < math.inf:
+        span = f" from {low:g} to {high:g}"
+    else:
+        span = f" of {low:g} or more" if low > -math.inf else ""
+    return Rule(f"a number{span}", lambda v: _is(v, Real) and low <= v <= high and abs(v) < 1e38)
+
+
+def one_of(*options: str | None) -> Rule:
+    text = ", ".join(map(repr, options))
+    return Rule(
+        f"one of {text}" if len(options) > 1 else text,
+        lambda v: isinstance(v, str | None) and v in options,
+    )
+
+
+def tuple_of(item: Rule) -> Rule:
+    return Rule(
+        f"a tuple of values that are each {item.text}",
+        lambda v: isinstance(v, tuple) and all(map(item.allows, v)),
+    )
+
+
+POSITIVE = Rule("a number above 0", lambda v: _is(v, Real) and 0 < v < 1e38)
+SHARE = Rule("a share above 0 and up to 1.0", lambda v: _is(v, Real) and 0 < v <= 1)
+FLAG = Rule("True or False", lambda v: isinstance(v, bool | np.bool_))
+NONE = one_of(None)
+SEED = whole(0, 2**32 - 1)

@@ -1,0 +1,1 @@
+"""Steps that turn images or features into other images or features."""

@@ -1,0 +1,1 @@
+"""Scores from images that the model has not seen."""
