@@ -1,0 +1,1 @@
+"""Timings of glyphlab beside its peers. Run `python -m benchmarks --help`."""

@@ -1,0 +1,1 @@
+"""Each module here lists its benchmark rows in `ROWS`."""
