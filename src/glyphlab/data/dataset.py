@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ class Dataset:
     labels : (n,) int64 or text, the user's own; None if there are none
     ids : (n,) text or None; a table's id column, or the pictures' file names
     id_name : the heading of `ids`
+    from_pictures : whether the images were picture files, which `ids` then names
     extras : other values for each image, by name, such as `writers`
     class_names : display names, by label
     source : where the images came from, for messages
@@ -33,6 +34,7 @@ class Dataset:
     source: str = "the array"
     notes: tuple[str, ...] = ()
     test: Dataset | None = None
+    from_pictures: bool = False
 
     def __len__(self) -> int:
         return len(self.images)
@@ -41,3 +43,14 @@ class Dataset:
     def size(self) -> tuple[int, int]:
         """(height, width)."""
         return self.images.shape[1], self.images.shape[2]
+
+    def take(self, indices: np.ndarray | slice) -> Dataset:
+        """The images at `indices` (positions, a mask or a slice), without the second split."""
+        return replace(
+            self,
+            images=self.images[indices],
+            labels=None if self.labels is None else self.labels[indices],
+            ids=None if self.ids is None else self.ids[indices],
+            extras={name: values[indices] for name, values in self.extras.items()},
+            test=None,
+        )
