@@ -1,0 +1,72 @@
+"""Steps in a row, run as one graph so that wide intermediate results are never stored."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.pipeline import Pipeline
+from sklearn.utils.validation import check_is_fitted
+
+from glyphlab import cores
+from glyphlab.graph.builder import Graph, Value
+from glyphlab.steps.base import Scoring, Transform, join, sample_rows
+
+_SLAB = 50_000  # Rows whose features are held at once while predicting.
+
+
+class Chain(Pipeline):
+    """A scikit-learn Pipeline of glyphlab transforms."""
+
+    def emit(self, g: Graph, x: Value) -> Value:
+        for _, step in self.steps:
+            x = step.emit(g, x)
+        return x
+
+    @property
+    def shape_in_(self) -> tuple[int, ...]:
+        return self.steps[0][1].shape_in_
+
+    def accept(self, X: Any) -> np.ndarray:
+        return self.steps[0][1].accept(X)
+
+
+class ClassifierChain(Scoring, Chain):
+    """A scikit-learn Pipeline of glyphlab transforms that ends in a glyphlab classifier."""
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
+        """The weights and groups go to the classifier."""
+        features = fit_transforms([step for _, step in self.steps[:-1]], X)
+        self.steps[-1][1].fit(features, y, sample_weight=sample_weight, groups=groups)
+        return self
+
+    def class_scores(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        *transforms, classifier = (step for _, step in self.steps)
+        rows = self.accept(X)
+        slabs = (rows[part] for part in cores.slices(len(rows), _SLAB))
+        return np.concatenate([classifier.class_scores(_apply(transforms, s)) for s in slabs])
+
+    def details(self) -> dict[str, Any]:
+        return self.steps[-1][1].details()
+
+
+def fit_transforms(transforms: list[Transform], X: Any) -> Any:
+    """Fit the transforms in turn, and return what they make of `X`."""
+    if not transforms:
+        return X
+    first, *rest = transforms
+    rows, waiting = first.fit(X).accept(X), [first]
+    for step in rest:
+        if step.rows_needed() is None:
+            seen = _apply(waiting, rows)
+            rows, waiting = seen.reshape(len(seen), -1), []
+        else:
+            seen = _apply(waiting, sample_rows(rows, step.rows_needed()))
+        waiting.append(step.fit(seen))
+    return _apply(waiting, rows)
+
+
+def _apply(transforms: list[Transform], rows: np.ndarray) -> np.ndarray:
+    if not transforms:
+        return rows
+    (out,) = join(transforms, rows).run(rows, ["out"], "Computing features")
+    return out.reshape(len(rows), *transforms[-1].shape_out_)

@@ -1,0 +1,102 @@
+"""The default recipe."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from glyphlab.data.duplicates import near_duplicate_groups
+from glyphlab.graph.builder import Graph, Value
+from glyphlab.steps.base import Classifier, Examples, Step, Transform
+from glyphlab.steps.chain import ClassifierChain, fit_transforms
+from glyphlab.steps.classifiers.svm.estimator import SVM
+from glyphlab.steps.rules import FLAG, POSITIVE, SEED, one_of, whole
+from glyphlab.steps.transforms.gradients import Gradients
+from glyphlab.steps.transforms.moments import Moments
+from glyphlab.steps.transforms.pca import PCA
+
+_TRIAL_IMAGES = 600
+_TRIAL_CLASSES = 25  # With more, the trial would see too few images of each.
+_PCA_IMAGES = 6000
+
+
+class Quick(Classifier):
+    """The default: moments | gradients | pca | svm, without moments where that does not help.
+
+    Parameters
+    ----------
+    normalise : whether to start with moments; 'auto' tries both on a sample of the training images
+    components : how many principal components the SVM sees
+    C : the SVM's cost of an error
+    seed : sets the sample for the trial, and the SVM's seed
+    """
+
+    takes = "images"
+    rules: ClassVar = {
+        "normalise": FLAG | one_of("auto"),
+        "components": whole(1),
+        "C": POSITIVE,
+        "seed": SEED,
+    }
+
+    def __init__(
+        self, normalise: bool | str = "auto", components: int = 160, C: float = 5.0, seed: int = 0
+    ) -> None:
+        self.normalise = normalise
+        self.components = components
+        self.C = C
+        self.seed = seed
+
+    def _fit(self, examples: Examples) -> None:
+        images = examples.x.reshape(-1, *self.shape_in_)
+        if self.normalise == "auto":
+            self.normalise_ = _normalising_helps(images, examples, self.seed)
+        else:
+            self.normalise_ = bool(self.normalise)
+        steps: list[Step] = [
+            *_features(self.normalise_),
+            PCA(self.components, sample=_PCA_IMAGES),
+            SVM(C=self.C, seed=self.seed),
+        ]
+        self.chain_ = ClassifierChain([(type(step).__name__.lower(), step) for step in steps])
+        self.chain_.fit(images, examples.y, sample_weight=examples.weights)
+
+    def emit(self, g: Graph, x: Value) -> Value:
+        return self.chain_.emit(g, x)
+
+    def details(self) -> dict[str, Any]:
+        return {"normalised": self.normalise_, **self.chain_.details()}
+
+
+def _features(normalise: bool) -> list[Transform]:
+    return [Moments(), Gradients()] if normalise else [Gradients()]
+
+
+def _normalising_helps(images: np.ndarray, examples: Examples, seed: int) -> bool:
+    rng = np.random.default_rng(seed)
+    classes = rng.permutation(examples.y.max() + 1)[:_TRIAL_CLASSES]
+    rows = rng.permutation(np.flatnonzero(np.isin(examples.y, classes)))[:_TRIAL_IMAGES]
+    # Left beside its near-copy, any image is easy, and the trial would measure nothing.
+    groups = near_duplicate_groups(images[rows], examples.y[rows])
+    distinct = rows[np.unique(groups, return_index=True)[1]]
+    rows = distinct if len(distinct) >= 3 * len(classes) else rows
+    with_moments, without = (
+        _leave_one_out_loss(fit_transforms(_features(choice), images[rows]), examples.y[rows])
+        for choice in (True, False)
+    )
+    return with_moments < without
+
+
+def _leave_one_out_loss(features: np.ndarray, y: np.ndarray) -> float:
+    """Of kernel ridge regression, which ranks features as an SVM does but needs only one solve.
+
+    The squared error, unlike a count of mistakes, is steady on a few hundred images.
+    """
+    centred = (features - features.mean(axis=0)).astype(np.float64)
+    products = centred @ centred.T
+    norms = products.diagonal()
+    kernel = np.exp((2 * products - norms - norms[:, None]) / (2 * norms.mean() or 1))
+    identity = np.eye(len(y))
+    inverse = cho_solve(cho_factor(kernel + 0.01 * identity), identity)
+    errors = inverse @ (y[:, None] == np.unique(y)) / inverse.diagonal()[:, None]
+    return float(np.mean(errors**2))

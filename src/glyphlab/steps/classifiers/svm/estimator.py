@@ -1,0 +1,164 @@
+"""The `svm` step: one machine for each pair of classes."""
+
+from itertools import combinations
+from typing import Any, ClassVar
+
+import numpy as np
+
+from glyphlab import cores, progress
+from glyphlab.graph.builder import Graph, Value
+from glyphlab.steps.base import Classifier, Examples
+from glyphlab.steps.classifiers.products import dots, emit_squared_norms, exact, squared_norms
+from glyphlab.steps.classifiers.svm.kernels import Kernel, KernelValues
+from glyphlab.steps.rules import NONE, POSITIVE, SEED, number, one_of, whole
+
+_SHARPNESS = 3.0  # Makes the softmax of margins a fair guess before any calibration.
+
+
+class SVM(Classifier):
+    """Kernel support vector machine, one class against one.
+
+    A class's score is its smallest margin against any other class.
+
+    Parameters
+    ----------
+    C : cost of an error, as in scikit-learn. None is 5; with the linear kernel, whose values
+        depend on the data's units, it is 5 times the 'scale' gamma
+    kernel : 'rbf', 'poly', 'sigmoid' or 'linear'
+    gamma : a number, 'scale' or 'auto' as in scikit-learn, or 'caret' for that package's estimate
+    degree : power of the polynomial kernel
+    coef0 : constant term of the polynomial and sigmoid kernels
+    tol : how far the optimality conditions may be broken
+    seed : sets the order in which rows are met, and the pairs drawn for gamma='caret'
+
+    Attributes
+    ----------
+    support_ : (s,) the training rows that are support vectors, ordered by class
+    support_counts_ : (classes,) how many of them each class has
+    coefs_ : (s, classes) each one's weight for its own class against each other class
+    biases_ : (classes, classes) added to the row's margin against the column
+    """
+
+    rules: ClassVar = {
+        "C": POSITIVE | NONE,
+        "kernel": one_of("rbf", "poly", "sigmoid", "linear"),
+        "gamma": POSITIVE | one_of("scale", "auto", "caret"),
+        "degree": whole(1, 20),
+        "coef0": number(),
+        "tol": number(1e-5, 1),
+        "seed": SEED,
+    }
+
+    def __init__(
+        self,
+        C: float | None = None,
+        kernel: str = "rbf",
+        gamma: float | str = "scale",
+        degree: int = 3,
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        seed: int = 0,
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.gamma = gamma
+        self.degree = degree
+        self.coef0 = coef0
+        self.tol = tol
+        self.seed = seed
+
+    def _fit(self, examples: Examples) -> None:
+        from glyphlab.steps.classifiers.svm.solver import Solution, TwoClassProblem  # Numba.
+
+        x, y, k = examples.x, examples.y, len(self.classes_)
+        rng = np.random.default_rng(self.seed)
+        self.gamma_ = self._choose_gamma(x, rng)
+        self.C_ = float(self.C or (5 * _scale_gamma(x) if self.kernel == "linear" else 5))
+        self.centre_ = None
+        if not exact(x):
+            x = x.astype(np.float32, copy=False)
+            if self.kernel == "rbf":  # Distances from dot products are precise near the origin.
+                self.centre_ = x.mean(axis=0, dtype=np.float64).astype(np.float32)
+                x = x - self.centre_
+        values = KernelValues(self._kernel(), x)
+        members = [rng.permutation(np.flatnonzero(y == c)) for c in range(k)]
+
+        def solve(pair: tuple[int, int]) -> Solution:
+            rows = _interleave(members[pair[0]], members[pair[1]])
+            signs = np.where(y[rows] == pair[0], 1.0, -1.0)
+            costs = self.C_ * examples.weights[rows]
+            return TwoClassProblem(values, rows, signs, costs).solve(self.tol)
+
+        pairs = list(combinations(range(k), 2))
+        solutions = []
+        with progress.task("Separating classes", len(pairs)) as task:
+            for solution in cores.spread(solve, pairs):
+                solutions.append(solution)
+                task.advance()
+
+        support = np.unique(np.concatenate([s.support for s in solutions]))
+        self.support_ = support[np.argsort(y[support], kind="stable")]
+        self.support_vectors_ = x[self.support_]
+        self.support_counts_ = np.bincount(y[support], minlength=k)
+        place = np.empty(len(x), np.int64)
+        place[self.support_] = np.arange(len(support))
+        self.coefs_ = np.zeros((len(support), k), np.float32)
+        self.biases_ = np.zeros((k, k), np.float32)
+        for (a, b), s in zip(pairs, solutions, strict=True):
+            self.coefs_[place[s.support], np.where(s.coefs > 0, b, a)] = abs(s.coefs)
+            self.biases_[a, b], self.biases_[b, a] = s.bias, -s.bias
+
+    def emit(self, g: Graph, x: Value) -> Value:
+        g.limit_batch(128)
+        k = len(self.classes_)
+        if self.centre_ is not None:
+            x = x.cast() - self.centre_
+        pulls, norms = [], None
+        cuts = self.support_counts_.cumsum()[:-1]
+        by_class = np.split(self.support_vectors_, cuts), np.split(self.coefs_, cuts)
+        for vectors, coefs in zip(*by_class, strict=True):
+            products = dots(g, x, g.constant(vectors.T))
+            norms = norms or emit_squared_norms(x, products.dtype)
+            own_norms = g.constant(squared_norms(vectors).astype(products.dtype))
+            pulls.append(self._kernel().emit(g, products, norms, own_norms) @ coefs)
+        pull = g.op("Concat", *pulls, axis=1).reshape(k, k)
+        margins = pull - g.op("Transpose", pull, perm=[0, 2, 1])
+        return emit_smallest_margins(margins + self.biases_, k) * _SHARPNESS
+
+    def details(self) -> dict[str, Any]:
+        return {"support_vectors": len(self.support_), "C": self.C_, "gamma": self.gamma_}
+
+    def _kernel(self) -> Kernel:
+        return Kernel(self.kernel, self.gamma_, int(self.degree), float(self.coef0))
+
+    def _choose_gamma(self, x: np.ndarray, rng: np.random.Generator) -> float:
+        if self.gamma == "scale":
+            return _scale_gamma(x)
+        if self.gamma == "caret":
+            return _caret_gamma(x, rng)
+        return 1 / x.shape[1] if self.gamma == "auto" else float(self.gamma)
+
+
+def emit_smallest_margins(margins: Value, k: int) -> Value:
+    """(n, k) class scores from the (n, k, k) margins of each class against each other."""
+    return (margins + np.eye(k) * 1e30).reduce("Min", 2, keep=False)
+
+
+def _interleave(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Both classes' rows, so that any start of the result holds both in proportion."""
+    places = np.concatenate([np.arange(len(rows)) / len(rows) for rows in (first, second)])
+    return np.concatenate([first, second])[np.argsort(places, kind="stable")]
+
+
+def _scale_gamma(x: np.ndarray) -> float:
+    mean = np.float32(x.mean(dtype=np.float64))
+    squares = sum(squared_norms(x[part] - mean).sum(dtype=float) for part in cores.slices(len(x), 256))
+    return float(len(x) / squares) if squares else 1.0
+
+
+def _caret_gamma(x: np.ndarray, rng: np.random.Generator) -> float:
+    """The mean of 1/q(0.9) and 1/q(0.1) of the squared distances of n/2 random pairs."""
+    first, second = rng.integers(len(x), size=(2, len(x) // 2))
+    distances = squared_norms(x[first].astype(np.float32) - x[second])
+    distances = distances[distances > 0]
+    return float(np.mean(1 / np.quantile(distances, [0.9, 0.1]))) if len(distances) else 1.0

@@ -1,0 +1,140 @@
+"""Solve one two-class problem of any size in bounded memory.
+
+Most rows end far from the margin. So the solver starts on a few rows, scans more and more of the
+rest, and watches only those near the margin. It stops when a scan of all rows finds the optimality
+conditions met. The terms are those of `smo`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glyphlab.errors import GlyphlabError
+from glyphlab.steps.classifiers.svm.kernels import KernelValues
+from glyphlab.steps.classifiers.svm.smo import optimise
+
+WORKING_SET = 2048  # The largest kernel matrix held is this many rows square.
+_FIRST_ROWS = 512
+_GROWTH = 4
+_NEAR = 0.15  # A row this close to the margin is watched.
+_ROUGH = 0.1  # The tolerance while rows remain unseen.
+_STEPS_AT_ONCE = 100_000  # Compiled code cannot be interrupted, so it returns now and then.
+
+
+@dataclass(frozen=True)
+class Solution:
+    """decision(x) = sum of coefs * kernel(x, support) + bias"""
+
+    support: np.ndarray
+    coefs: np.ndarray
+    bias: float
+
+
+class TwoClassProblem:
+    """The training `rows`, in random order, with their `signs` and their `costs` of error."""
+
+    def __init__(
+        self, values: KernelValues, rows: np.ndarray, signs: np.ndarray, costs: np.ndarray
+    ) -> None:
+        self._values, self._rows, self._signs = values, rows, signs
+        self._low = np.minimum(signs * costs, 0)
+        self._high = np.maximum(signs * costs, 0)
+        self._coefs = np.zeros(len(rows))
+        self._residuals = signs.copy()
+        self._steps_left = 10_000_000 + 1000 * len(rows)
+
+    def solve(self, tolerance: float) -> Solution:
+        n = len(self._rows)
+        seen = n
+        while seen > _FIRST_ROWS:  # Counting down makes the last growth a whole one.
+            seen = -(-seen // _GROWTH)
+        watched = np.arange(seen)
+        complete = seen == n
+        while True:
+            self._optimise(watched, tolerance if seen == n else max(tolerance, _ROUGH))
+            bias = self._bias(watched)
+            if complete:
+                break
+            all_seen, seen = seen == n, min(n, seen * _GROWTH)
+            self._scan(np.setdiff1d(np.arange(seen), watched, assume_unique=True))
+            if seen == n and self._gap(np.arange(n)) < tolerance:
+                break
+            shortfall = self._signs[:seen] * (self._residuals[:seen] - bias)
+            keep = (shortfall > -_NEAR) | (self._coefs[:seen] != 0)
+            keep[watched] |= all_seen  # From here the watched rows only grow, so the loop ends.
+            keep[list(self._extremes(np.arange(seen)))] = True
+            watched = np.flatnonzero(keep)
+        support = np.flatnonzero(self._coefs)
+        return Solution(self._rows[support], self._coefs[support], bias)
+
+    def _scan(self, which: np.ndarray) -> None:
+        support = np.flatnonzero(self._coefs)
+        decisions = self._values.times(self._rows[which], self._rows[support], self._coefs[support])
+        self._residuals[which] = self._signs[which] - decisions
+
+    def _optimise(self, watched: np.ndarray, tolerance: float) -> None:
+        """Meet the optimality conditions among the watched rows, and keep their residuals true."""
+        if len(watched) <= WORKING_SET:
+            self._optimise_together(watched, tolerance)
+            return
+        recent = watched[:0]
+        while (gap := self._gap(watched)) >= tolerance:
+            working, recent = self._choose(watched, recent)
+            before = self._coefs[working]
+            self._optimise_together(working, max(tolerance / 2, gap / 10))
+            change = self._coefs[working] - before
+            moved = np.flatnonzero(change)
+            others = np.setdiff1d(watched, working, assume_unique=True)
+            self._residuals[others] -= self._values.times(
+                self._rows[others], self._rows[working[moved]], change[moved]
+            )
+
+    def _choose(self, watched: np.ndarray, recent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """A working set, and its newcomers: the worst offenders on both sides.
+
+        The last newcomers stay if they are still free; without them, the solver zigzags.
+        """
+        coefs = self._coefs[recent]
+        kept = recent[(self._low[recent] < coefs) & (coefs < self._high[recent])]
+        kept = kept[: WORKING_SET // 2]
+        rest = np.setdiff1d(watched, kept, assume_unique=True)
+        each = (WORKING_SET - len(kept)) // 2
+        rising, falling = self._movable_residuals(rest)
+        worst = np.union1d(np.argpartition(-rising, each)[:each], falling.argpartition(each)[:each])
+        return np.concatenate([kept, rest[worst]]), rest[worst]
+
+    def _optimise_together(self, working: np.ndarray, tolerance: float) -> None:
+        matrix = self._values.matrix(self._rows[working])
+        state = [a[working] for a in (self._coefs, self._residuals, self._low, self._high)]
+        steps = _STEPS_AT_ONCE
+        while steps == _STEPS_AT_ONCE:
+            steps = optimise(matrix, *state, tolerance, _STEPS_AT_ONCE)
+            self._steps_left -= steps + 1
+            if self._steps_left < 0 or not np.isfinite(state[1]).all():
+                raise GlyphlabError(
+                    "svm cannot reach an optimum: C or the kernel's values are too large for "
+                    "this data. Lower C or gamma, or scale the features first, as in minmax | svm."
+                )
+        self._coefs[working], self._residuals[working] = state[:2]
+
+    def _movable_residuals(self, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The residuals of rows that can rise (else -inf), and of rows that can fall (else inf)."""
+        coefs, residuals = self._coefs[which], self._residuals[which]
+        return (
+            np.where(coefs < self._high[which], residuals, -np.inf),
+            np.where(coefs > self._low[which], residuals, np.inf),
+        )
+
+    def _extremes(self, which: np.ndarray) -> tuple[int, int]:
+        """The two rows that break the optimality conditions most."""
+        rising, falling = self._movable_residuals(which)
+        return which[rising.argmax()], which[falling.argmin()]
+
+    def _gap(self, which: np.ndarray) -> float:
+        top, bottom = self._extremes(which)
+        return self._residuals[top] - self._residuals[bottom]
+
+    def _bias(self, which: np.ndarray) -> float:
+        coefs = self._coefs[which]
+        free = which[(self._low[which] < coefs) & (coefs < self._high[which])]
+        return float(self._residuals[free if len(free) else list(self._extremes(which))].mean())

@@ -1,0 +1,77 @@
+"""Features that say how much edge of each direction lies in each part of an image."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from glyphlab.graph.builder import Graph, Value
+from glyphlab.steps.base import Transform
+from glyphlab.steps.rules import POSITIVE, whole
+from glyphlab.steps.transforms.imaging import resize, scaled_shape
+
+_SIDES = (24, 64)  # Smaller images are enlarged first, and larger ones shrunk.
+
+
+class Gradients(Transform):
+    """Edge strength by direction and place, as a vector of unit length.
+
+    The features do not change with an image's brightness or contrast. The method follows Liu,
+    Nakashima, Sako and Fujisawa's gradient features.
+
+    Parameters
+    ----------
+    directions : how many directions the full circle is split into
+    grid : edges are pooled around grid x grid places
+    blur : standard deviation of the pooling, as a share of the distance between places
+    """
+
+    takes = "images"
+    gives = "vectors"
+    rules: ClassVar = {"directions": whole(4, 64), "grid": whole(1, 32), "blur": POSITIVE}
+
+    def __init__(self, directions: int = 16, grid: int = 7, blur: float = 0.45) -> None:
+        self.directions = directions
+        self.grid = grid
+        self.blur = blur
+
+    def rows_needed(self) -> int:
+        return 1
+
+    def _fit(self, x: np.ndarray) -> tuple[int, ...]:
+        return (self.directions * self.grid**2,)
+
+    def emit(self, g: Graph, x: Value) -> Value:
+        h, w = scaled_shape(self.shape_in_, int(np.clip(max(self.shape_in_), *_SIDES)))
+        g.limit_batch(32 * 28 * 28 // (h * w))
+        images = resize(x.cast(), self.shape_in_, (h, w)).reshape(1, h, w)
+        images = g.op("Pad", images, np.array([0, 0, 1, 1, 0, 0, 1, 1]), mode="edge")
+        slopes, narrowing = _direction_filters(self.directions)
+        edges = g.op("Relu", g.op("Conv", g.op("Relu", g.op("Conv", images, slopes)), narrowing))
+        # With the directions last, both poolings are wide matrix products.
+        edges = g.op("Transpose", edges, perm=[0, 2, 3, 1]).reshape(h, w * self.directions)
+        bands = (self._pooling(h) @ edges).reshape(w, self.directions)
+        pooled = (self._pooling(w) @ bands).reshape(*self.shape_out_)
+        return g.op("Sqrt", pooled / g.op("Max", pooled.reduce("Sum", 1), 1e-30))
+
+    def _pooling(self, length: int) -> np.ndarray:
+        """(grid, length) Gaussian weights."""
+        places = (np.arange(length) + 0.5) * self.grid / length - 0.5
+        weights = np.exp(-0.5 * ((places - np.arange(self.grid)[:, None]) / self.blur) ** 2)
+        return np.where(weights > 1e-6, weights, 0)  # Tiny floats are slow to multiply.
+
+
+def _direction_filters(count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Two convolutions that, each with a ReLU, share a gradient between the nearest directions.
+
+    The first gives Sobel derivatives. Across the directions, a rectified derivative is half a
+    cosine wave, whose second difference is zero but for a narrow peak at either end. The second
+    convolution takes that difference, and subtracts the opposite direction to cancel one peak.
+    """
+    sobel = np.outer([1, 2, 1], [-1, 0, 1])
+    step = 2 * np.pi / count
+    angles = np.arange(count)[:, None, None, None] * step
+    slopes = np.cos(angles) * sobel + np.sin(angles) * sobel.T
+    same = np.eye(count)
+    narrowing = np.roll(same, 1, 1) + np.roll(same, -1, 1) - 2 * np.cos(step) * same
+    narrowing -= 2 * np.roll(same, -(count // 4), 1)
+    return slopes, narrowing[:, :, None, None]

@@ -1,0 +1,33 @@
+"""Graph fragments and measurements that the image transforms share."""
+
+import numpy as np
+
+from glyphlab.graph.builder import Value
+
+
+def border_weights(shape: tuple[int, ...]) -> np.ndarray:
+    """(h * w,) weights that average an image's outermost pixels."""
+    border = np.ones(shape)
+    border[1:-1, 1:-1] = 0
+    return border.ravel() / border.sum()
+
+
+def scaled_shape(shape: tuple[int, ...], longest: int) -> tuple[int, int]:
+    """`shape` with its longer side brought to `longest`."""
+    h, w = (max(1, round(side * longest / max(shape))) for side in shape)
+    return h, w
+
+
+def resize(x: Value, old: tuple[int, ...], new: tuple[int, ...]) -> Value:
+    """(n, h, w) images of shape `new`, from rows or images of shape `old`."""
+    x = x.reshape(*old)
+    if old == new:
+        return x
+    return _resampling(old[0], new[0]) @ (x @ _resampling(old[1], new[1]).T)
+
+
+def _resampling(old: int, new: int) -> np.ndarray:
+    """(new, old) linear interpolation, widened when shrinking so that no pixel is skipped."""
+    centres = (np.arange(new) + 0.5) * old / new - 0.5
+    weights = np.maximum(0, 1 - abs(centres[:, None] - np.arange(old)) / max(1, old / new))
+    return weights / weights.sum(axis=1, keepdims=True)

@@ -1,0 +1,82 @@
+"""Principal component analysis."""
+
+from numbers import Integral
+from typing import ClassVar
+
+import numpy as np
+
+from glyphlab import cores
+from glyphlab.graph.builder import Graph, Value
+from glyphlab.steps.base import Transform
+from glyphlab.steps.rules import FLAG, NONE, SHARE, whole
+
+
+class PCA(Transform):
+    """Keep the directions in which the data varies most.
+
+    Parameters
+    ----------
+    components : an integer is a count (all, if there are fewer); a float, a share of the variance
+    whiten : scale each component to unit variance
+    sample : find the directions from this many random rows; None uses all
+
+    Attributes
+    ----------
+    components_ : (count, d), by falling variance
+    explained_variance_ratio_ : (count,)
+    """
+
+    gives = "vectors"
+    rules: ClassVar = {"components": whole(1) | SHARE, "whiten": FLAG, "sample": whole(2) | NONE}
+
+    def __init__(
+        self, components: int | float = 0.95, whiten: bool = False, sample: int | None = None
+    ) -> None:
+        self.components = components
+        self.whiten = whiten
+        self.sample = sample
+
+    def rows_needed(self) -> int | None:
+        return self.sample
+
+    def _fit(self, x: np.ndarray) -> tuple[int, ...]:
+        self.mean_ = x.mean(axis=0, dtype=np.float64).astype(np.float32)
+        variances, axes = _principal_axes(x, self.mean_)
+        shares = variances / (variances.sum() or 1)
+        if isinstance(self.components, Integral):
+            count = int(self.components)
+        else:
+            count = int(np.searchsorted(shares.cumsum(), self.components, side="right")) + 1
+        axes = axes[:count]
+        largest = axes[np.arange(len(axes)), abs(axes).argmax(axis=1)]
+        self.components_ = (axes * np.sign(largest)[:, None]).astype(np.float32)  # Fixes the signs.
+        self.explained_variance_ = variances[:count]
+        self.explained_variance_ratio_ = shares[:count]
+        return (len(axes),)
+
+    def emit(self, g: Graph, x: Value) -> Value:
+        projection = self.components_.T
+        if self.whiten:
+            # A component without variance holds only rounding errors, which must stay small.
+            floor = self.explained_variance_[0] * 1e-6 or 1
+            projection = projection / np.sqrt(np.maximum(self.explained_variance_, floor))
+        return (x.cast() - self.mean_) @ projection
+
+
+def _principal_axes(x: np.ndarray, mean: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Falling variances and their axes, from the smaller of the two product matrices."""
+    n, d = x.shape
+    if n < d:
+        centred = (x - mean).astype(np.float64)
+        squares, vectors = np.linalg.eigh(centred @ centred.T)
+        axes = vectors.T @ centred
+        axes /= np.maximum(np.linalg.norm(axes, axis=1, keepdims=True), 1e-30)
+        axes[squares <= squares[-1] * 1e-12] = 0
+    else:
+        scatter = np.zeros((d, d))
+        for part in cores.slices(n, 4096):
+            centred = x[part] - mean
+            scatter += centred.T @ centred
+        squares, vectors = np.linalg.eigh(scatter)
+        axes = vectors.T
+    return np.maximum(squares[::-1], 0) / max(n - 1, 1), axes[::-1]
