@@ -1,0 +1,135 @@
+"""What the networks share as estimators. PyTorch is imported only to train."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from glyphlab.errors import GlyphlabError, require
+from glyphlab.graph.builder import Graph, Value
+from glyphlab.steps.base import Classifier, Examples, sample_rows
+from glyphlab.steps.networks.layers import Architecture, Layer
+from glyphlab.steps.networks.plan import Augmentation, Plan, Scaling
+from glyphlab.steps.rules import NONE, POSITIVE, SEED, Rule, number, one_of
+
+DEVICE = one_of("auto", "cpu", "cuda", "mps")
+STRENGTH = number(0, 3)
+
+MAX_PARAMETERS = 100_000_000  # Training holds about 30 bytes for each.
+_PREDICTING_VALUES = 2**19  # A batch's layers, as float32, should stay in the cache.
+_SAMPLE_VALUES = 2**20
+
+
+def check_device(name: str) -> None:
+    """Refuse a device that is unknown or not there. "auto" and "cpu" do not import PyTorch."""
+    if not DEVICE.allows(name):
+        raise GlyphlabError(f"device must be {DEVICE.text}, not {name!r}.")
+    if name not in ("auto", "cpu"):
+        require("torch", "torch", f"The device {name}")
+        from glyphlab.steps.networks import devices
+
+        devices.choose(name)
+
+
+class Network(Classifier):
+    """Subclasses say what their layers are, and how to train them.
+
+    Attributes
+    ----------
+    architecture_ : the layers
+    weights_ : each layer's (units, inputs) matrix and (units,) bias
+    scaling_ : how input is brought to the network's units
+    history_ : for each epoch, the loss and accuracy during it, and on held-out rows after it
+    kept_epoch_ : the epoch whose weights were kept
+    """
+
+    rules: ClassVar[dict[str, Rule]] = {
+        "learning_rate": POSITIVE,
+        "validation": NONE | number(0.01, 0.5),
+        "seed": SEED,
+        "device": DEVICE,
+    }
+    validation: float | None
+    seed: int
+    device: str
+
+    def _hidden_layers(self) -> list[Layer]:
+        raise NotImplementedError
+
+    def _plan(self, n: int, sample: np.ndarray) -> Plan:
+        """How to train on `n` rows, of which `sample` holds some."""
+        raise NotImplementedError
+
+    def _offset(self, sample: np.ndarray) -> np.ndarray | float:
+        """The input that the network sees as 0: the background, so that padding continues it."""
+        return np.median(self._borders(sample))
+
+    def _held_share(self) -> float | None:
+        return self.validation
+
+    def _fit(self, examples: Examples) -> None:
+        name = type(self).__name__
+        shape = (*self.shape_in_, 1) if self.takes == "images" else (self.n_features_in_,)
+        architecture = Architecture(shape, [*self._hidden_layers(), Layer(len(self.classes_))])
+        if architecture.parameters() > MAX_PARAMETERS:
+            raise GlyphlabError(
+                f"This {name} would have {architecture.parameters():,} parameters, and the limit "
+                f"is {MAX_PARAMETERS:,}. Use smaller images or a smaller network."
+            )
+        require("torch", "torch", f"Training {name}")
+        from glyphlab.steps.networks.training import train
+
+        split = self._split(examples)
+        sample = examples.x[sample_rows(split[0], max(16, _SAMPLE_VALUES // self.n_features_in_))]
+        self.architecture_ = architecture
+        self.scaling_ = Scaling.around(self._offset(sample), sample)
+        plan = self._plan(len(split[0]), sample)
+        trained = train(architecture, plan, examples, self.scaling_, split, self.device, self.seed)
+        self.weights_, self.history_ = trained.weights, trained.history
+        self.kept_epoch_ = trained.kept["epoch"]
+
+    def _split(self, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
+        share, groups = self._held_share(), examples.groups
+        if share is None:
+            return np.arange(len(examples.y)), np.arange(0)
+        from glyphlab.data.duplicates import near_duplicate_groups
+        from glyphlab.validation.splits import holdout
+
+        if groups is None and len(self.shape_in_) == 2:
+            groups = near_duplicate_groups(examples.x.reshape(-1, *self.shape_in_), examples.y)
+        return holdout(examples.y, groups, share, self.seed)
+
+    def _borders(self, sample: np.ndarray) -> np.ndarray:
+        images = sample.reshape(-1, *self.shape_in_)
+        return np.hstack([images[:, 0], images[:, -1], images[:, :, 0], images[:, :, -1]])
+
+    def _augmentation(
+        self, sample: np.ndarray, strength: float, full_after: float = 0.0
+    ) -> Augmentation | None:
+        if not strength or min(self.shape_in_) < 8:  # In a tinier image, each pixel is a feature.
+            return None
+        departure = np.abs(self._borders(sample) - self.scaling_.offset) / self.scaling_.scale
+        return Augmentation(strength, bool(np.median(departure) < 0.05), full_after)
+
+    def emit(self, g: Graph, x: Value) -> Value:
+        g.limit_batch(max(_PREDICTING_VALUES // self.architecture_.values_per_image(), 1))
+        scaled = (x.cast() - self.scaling_.offset) / self.scaling_.scale
+        return self.architecture_.emit(g, scaled, self.weights_)
+
+    def summary(self) -> str:
+        """A table of the fitted network's layers, output shapes and parameter counts."""
+        check_is_fitted(self)
+        return self.architecture_.summary()
+
+    def details(self) -> dict[str, Any]:
+        return {
+            "history": self.history_,
+            "kept_epoch": self.kept_epoch_,
+            "layers": self.architecture_.table(),
+            "parameters": self.architecture_.parameters(),
+        }
+
+
+def enough_epochs(n: int, at_60000: float) -> int:
+    """Epochs for `n` rows. A small set needs more passes, and yet takes less time."""
+    return max(1, round(at_60000 * (60_000 / n) ** 0.4))

@@ -1,0 +1,88 @@
+"""Where training runs, and the little that differs between devices."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import torch
+from torch import Tensor
+
+from glyphlab import cores
+from glyphlab.errors import GlyphlabError
+
+_WARM_UP_CALLS = 3  # As in PyTorch's notes on CUDA graphs.
+
+# A process may capture one CUDA graph at a time, and not while other threads use the device.
+_accelerator = threading.Lock()
+
+
+def choose(name: str) -> torch.device:
+    """The device called `name`, which must be there. "auto" is CUDA if present, else the CPU."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name != "cpu" and not getattr(torch, name).is_available():
+        built = getattr(torch.backends, name).is_built()
+        reason = "finds no such device" if built else "was built without support for it"
+        raise GlyphlabError(
+            f"The device {name} was asked for, but PyTorch {torch.__version__} {reason}. "
+            "Use the device cpu or auto."
+        )
+    return torch.device(name)
+
+
+def fast_dtype(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware has it. Emulated, it is much slower than float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.bfloat16 if native else torch.float32
+
+
+@contextmanager
+def training_on(device: torch.device) -> Iterator[None]:
+    """Set PyTorch up for repeatable training within the thread budget, and put it back after."""
+    with ExitStack() as stack:
+        stack.callback(torch.set_num_threads, torch.get_num_threads())
+        torch.set_num_threads(cores.count())
+        stack.enter_context(torch.inference_mode(False))
+        stack.enter_context(torch.enable_grad())
+        if device.type != "cpu":
+            stack.enter_context(_accelerator)
+            stack.enter_context(torch.backends.cudnn.flags(enabled=True, deterministic=True))
+        yield
+
+
+def repeated(step: Callable[..., None], device: torch.device) -> Callable[..., None]:
+    """`step`, made cheap to call many times with tensors of the same shapes.
+
+    `step` must change its state in place, draw no random numbers and never read a tensor's value.
+    """
+    return _Replayed(step) if device.type == "cuda" else step
+
+
+class _Replayed:
+    """A step as a CUDA graph: one launch instead of hundreds, each longer than its kernel."""
+
+    def __init__(self, step: Callable[..., None]) -> None:
+        self._step = step
+        self._calls = 0
+        self._stream = torch.cuda.Stream()
+        self._graph = torch.cuda.CUDAGraph()
+        self._inputs: list[Tensor] = []
+
+    def __call__(self, *inputs: Tensor) -> None:
+        self._calls += 1
+        if self._calls <= _WARM_UP_CALLS:  # Real steps, in which cuDNN and cuBLAS set up.
+            self._stream.wait_stream(torch.cuda.current_stream())
+            with torch.cuda.stream(self._stream):
+                self._step(*inputs)
+            torch.cuda.current_stream().wait_stream(self._stream)
+            return
+        if not self._inputs:
+            self._inputs = [tensor.clone() for tensor in inputs]
+            with torch.cuda.graph(self._graph, stream=self._stream):  # Records; runs nothing.
+                self._step(*self._inputs)
+        for held, tensor in zip(self._inputs, inputs, strict=True):
+            held.copy_(tensor)
+        self._graph.replay()
