@@ -54,3 +54,8 @@ class Dataset:
             extras={name: values[indices] for name, values in self.extras.items()},
             test=None,
         )
+
+    def noting(self, *notes: str, about: str | None = None) -> Dataset:
+        """The same with more notes, each led by the name of the source that it is `about`."""
+        added = (f"{about or self.source}: {note}." for note in notes)
+        return replace(self, notes=(*self.notes, *added))

@@ -5,11 +5,47 @@ from typing import Any
 
 import numpy as np
 
+from glyphlab.data.arrays import as_array, one_each
 from glyphlab.data.dataset import Dataset
+from glyphlab.data.labels import as_texts
+from glyphlab.data.layout import named
+from glyphlab.data.lists import Listing, stored_array
+from glyphlab.data.names import GROUPS
+from glyphlab.data.sources import File, on_disk
+from glyphlab.data.wording import listed
+from glyphlab.errors import GlyphlabError, did_you_mean
 
 
 def read_groups(spec: Any, dataset: Dataset) -> np.ndarray:
     """(n,) int64 codes from a name in `dataset.extras`, a file or a sequence."""
-    if isinstance(spec, str | Path):
-        spec = dataset.extras[spec] if spec in dataset.extras else Path(spec).read_text().split()
-    return np.unique(spec, return_inverse=True)[1]
+    source = str(spec) if isinstance(spec, str | Path) else "groups"
+    known = list(dataset.extras)
+    if not isinstance(spec, str | Path):
+        values = as_array(spec, source)
+    elif (found := named(known, source)) is not None:
+        values = dataset.extras[known[found]]
+    elif Path(spec).exists():
+        values = _from_file(on_disk(Path(spec)), dataset)
+    else:
+        has = f"It has: {listed(known, 8)}." if known else "It has only pixels, labels and ids."
+        raise GlyphlabError(
+            f"--groups {spec} is neither a file nor a column or array of {dataset.source}."
+            f"{did_you_mean(source, known)} {has}"
+        )
+    texts = as_texts(one_each(values, source, dataset))
+    if "" in texts:
+        raise GlyphlabError(
+            f"{source} gives no group for image {texts.index('') + 1} of {dataset.source}. "
+            "Give every image one; an image may be a group of its own."
+        )
+    codes: dict[str, int] = {}  # In order of appearance, so that 7 and "7" make the same folds.
+    return np.array([codes.setdefault(text, len(codes)) for text in texts], np.int64)
+
+
+def _from_file(file: File, dataset: Dataset) -> np.ndarray:
+    if (array := stored_array(file, GROUPS)) is not None:
+        return array
+    listing = Listing.read(file, len(dataset))
+    key, rows = listing.rows_for(dataset)
+    column = listing.columns[listing.choose(GROUPS, key)]
+    return np.array(["" if row is None else column[row] for row in rows], object)

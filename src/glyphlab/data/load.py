@@ -1,68 +1,162 @@
 """From any source to a Dataset."""
 
-import gzip
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from glyphlab.data import picture_sets
+from glyphlab.data.arrays import as_array, from_array, from_named_arrays, labelled
 from glyphlab.data.dataset import Dataset
-from glyphlab.errors import GlyphlabError
+from glyphlab.data.formats import read_path
+from glyphlab.data.frames import from_frame
+from glyphlab.data.joining import merge, with_test
+from glyphlab.data.labels import class_names_for, text_array
+from glyphlab.data.lists import with_label_file
+from glyphlab.data.named import NAMED, read_named
+from glyphlab.data.options import Reading, Size, parse_range, parse_size
+from glyphlab.data.sources import on_disk
+from glyphlab.data.wording import listed, shown_size
+from glyphlab.errors import GlyphlabError, did_you_mean
 
 
 def load_data(
     source: Any,
     *more: Any,
     labels: Any = None,
-    size: Any = None,
-    label_column: str | None = None,
-    pixel_range: Any = None,
+    size: str | int | Sequence[int] | None = None,
+    label_column: str | int | None = None,
+    pixel_range: str | Sequence[float] | None = None,
     class_names: Any = None,
     groups: Any = None,
-    expect: tuple[int, int] | None = None,
+    expect: Size | None = None,
+    faults: list[str] | None = None,
 ) -> Dataset:
-    """Read images, with their labels if there are any."""
+    """Read images, with their labels if there are any. Several sources are merged.
+
+    Parameters
+    ----------
+    source : a file, a folder or a zip; a name such as `mnist`; a Dataset; an array, a tensor, a
+        DataFrame or a list of PIL images; a dict of arrays; or a tuple (images, labels)
+    labels : a file or a sequence with a label for each image
+    size : "HxW" or (height, width): the shape of flat rows, and the size to bring images to
+    label_column : a column's name or number from 1, "first" or "last"; "none" reads no labels
+    pixel_range : "LOW:HIGH" or (low, high), if the scale is not 0-255, 0-1 or -1 to 1
+    class_names : names to show: a list, a dict by label, a file, or "letters"
+    groups : if this names a column, it is kept in `extras` and never taken for anything else
+    expect : the size of the images that these will be compared with. It settles flat rows and is
+        the size that pictures are brought to; arrays of another size stay as they are.
+    faults : a list. Bad cells, rows and pictures are described in it, and reading carries on.
+    """
+    reading = Reading(
+        size=None if size is None else parse_size(size),
+        expect=None if expect is None else (expect[0], expect[1]),
+        label_column=None if label_column is None else str(label_column).strip(),
+        group_column=groups if isinstance(groups, str) else None,
+        pixel_range=None if pixel_range is None else parse_range(pixel_range),
+        faults=faults,
+    )
+    sources = [item for given in (source, *more) for item in _listed_sources(given)]
+    dataset = _read_all(sources, reading, own_labels=labels is None)
+    if labels is not None:
+        dataset = _relabelled(dataset, labels, reading)
+    if class_names is None or dataset.labels is None:
+        return dataset
+    names = class_names_for(class_names, dataset.labels)
+    test = None if dataset.test is None else replace(dataset.test, class_names=names)
+    return replace(dataset, class_names=names, test=test)
+
+
+def _is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def _listed_sources(source: Any) -> Sequence[Any]:
+    several = isinstance(source, list) and all(
+        _is_path(s) or isinstance(s, Dataset) for s in source
+    )
+    return source if several and source else [source]
+
+
+def _read_all(sources: list[Any], reading: Reading, own_labels: bool) -> Dataset:
+    if len(sources) > 1 and all(_is_path(s) and Path(s).is_file() for s in sources):
+        files = [replace(on_disk(Path(s)), parts=(os.fspath(s),)) for s in sources]
+        if all(file.named_kind == "picture" for file in files):  # One set, so one size.
+            return picture_sets.from_files(files, listed(file.name for file in files), reading)
+    parts: list[Dataset] = []
+    for source in sources:
+        part = _resized(_read(source, reading, own_labels), reading.size)
+        if len(sources) > 1:
+            if not reading.wants_labels:
+                part = replace(part, labels=None)
+            if part.from_pictures and part.ids is not None and part.source not in part.ids:
+                part = replace(part, ids=text_array([f"{part.source}/{at}" for at in part.ids]))
+        parts.append(part)
+        reading = replace(reading, expect=reading.expect or part.size)
+    return merge(parts)
+
+
+def _read(source: Any, reading: Reading, own_labels: bool = True) -> Dataset:
     if isinstance(source, Dataset):
         return source
-    if isinstance(source, tuple):
-        source, labels = source
-    if not isinstance(source, str | Path):
-        return _dataset(np.asarray(source), labels, "the array")
-    path = Path(source)
-    if not path.exists():
-        raise GlyphlabError(f"{path} does not exist.")
-    if path.is_dir():
-        train, test = (
-            _dataset(*(_idx(next(path.glob(f"{s}-{k}*"))) for k in ("images", "labels")), str(path))
-            for s in ("train", "t10k")
-        )
-        return replace(train, test=test)
-    if path.suffix == ".npz":
-        arrays = np.load(path)
-        if "x_train" not in arrays:
-            return _dataset(arrays["images"], arrays.get("labels"), str(path))
-        train, test = (
-            _dataset(arrays[f"x_{s}"], arrays[f"y_{s}"], str(path)) for s in ("train", "test")
-        )
-        return replace(train, test=test)
-    table = np.loadtxt(path, np.uint8, delimiter=",", skiprows=1, ndmin=2)
-    if np.sqrt(table.shape[1]) % 1:
-        return _dataset(table[:, 1:], table[:, 0], str(path))
-    return _dataset(table, None, str(path))
+    if _is_path(source):
+        return _read_file_or_name(os.fspath(source), reading, own_labels)
+    if isinstance(source, tuple) and len(source) == 2:
+        first = _read(source[0], reading, own_labels=False)
+        if isinstance(source[0], tuple) and isinstance(source[1], tuple):  # As Keras gives them.
+            return with_test(first, _read(source[1], replace(reading, expect=first.size)))
+        return first if source[1] is None else _relabelled(first, source[1], reading)
+    if isinstance(source, Mapping):
+        arrays = {str(key): partial(as_array, value, str(key)) for key, value in source.items()}
+        return from_named_arrays(arrays, "the dict", reading)
+    if hasattr(source, "columns") and hasattr(source, "to_numpy"):
+        return from_frame(source, reading)
+    items = source if isinstance(source, list) else [source]
+    if items and all(hasattr(item, "getexif") for item in items):
+        pictures = [(f"picture {at}", item) for at, item in enumerate(items, 1)]
+        return picture_sets.open_all(pictures, "the pictures", reading)[0]
+    return from_array(as_array(source, "the array"), "the array", reading)
 
 
-def _idx(path: Path) -> np.ndarray:
-    content = gzip.decompress(path.read_bytes())
-    shape = np.frombuffer(content, ">u4", content[3], 4)
-    return np.frombuffer(content, np.uint8, offset=4 + 4 * len(shape)).reshape(shape).copy()
+def _read_file_or_name(name: str, reading: Reading, own_labels: bool) -> Dataset:
+    path = Path(os.path.expanduser(name))  # noqa: PTH111  Path's own raises for an unknown user.
+    if os.path.exists(path) and name:  # noqa: PTH110  Path's own raises for an over-long name.
+        return read_path(path, reading, own_labels)
+    known = name.lower().replace("_", "-")
+    if known in NAMED:
+        return read_named(known)
+    if path.suffix or len(path.parts) != 1:
+        beside = next(os.walk(path.parent), ("", [], []))[2]
+        raise GlyphlabError(f"{name} does not exist.{did_you_mean(path.name, beside)}")
+    hint = did_you_mean(known, NAMED)
+    if "sign" in known:
+        hint = " Sign Language MNIST has no public address: give Kaggle's zip or CSV files."
+    raise GlyphlabError(
+        f"{name} is not a file, a folder or a named data set ({', '.join(NAMED)}).{hint}"
+    )
 
 
-def _dataset(images: np.ndarray, labels: Any, source: str) -> Dataset:
-    if images.ndim == 2:
-        side = round(images.shape[1] ** 0.5)
-        images = images.reshape(-1, side, side)
-    if labels is not None:
-        labels = np.asarray(labels)
-        labels = labels.astype(np.int64) if labels.dtype.kind in "iu" else labels
-    return Dataset(np.ascontiguousarray(images, np.uint8), labels, source=source)
+def _relabelled(dataset: Dataset, labels: Any, reading: Reading) -> Dataset:
+    if _is_path(labels):
+        result = with_label_file(dataset, on_disk(Path(labels)), reading)
+    else:
+        result = labelled(dataset, as_array(labels, "the labels"), "the list of labels", reading)
+    return result if dataset.test is None else with_test(result, dataset.test)
+
+
+def _resized(dataset: Dataset, size: Size | None) -> Dataset:
+    if size is None:
+        return dataset
+    if dataset.test is not None:
+        dataset = replace(dataset, test=_resized(dataset.test, size))
+    if dataset.size == size:
+        return dataset
+    from glyphlab.pictures.opening import resize
+
+    images = picture_sets.blank_images(len(dataset), size, dataset.source)
+    for at, image in enumerate(dataset.images):
+        images[at] = resize(image, size)
+    note = f"brought the images from {shown_size(dataset.size)} to {shown_size(size)}"
+    return replace(dataset, images=images).noting(note)

@@ -8,6 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from glyphlab.data.delimited import read_rows
+from glyphlab.data.labels import text_array
+from glyphlab.data.sources import on_disk
+from glyphlab.errors import GlyphlabError
 from glyphlab.files import write_atomically
 
 Column = np.ndarray | Sequence[object]
@@ -42,11 +46,16 @@ def _cells(column: Column) -> list[str]:
 
 def write_csv(path: str | Path, header: Sequence[object] | None, columns: Sequence[Column]) -> None:
     """Write `csv_text` as UTF-8, all of it or none."""
-    write_atomically(Path(path), csv_text(header, columns).encode())
+    write_atomically(Path(path), csv_text(header, columns).encode(errors="backslashreplace"))
 
 
 def read_submission_template(path: str | Path) -> tuple[list[str], np.ndarray]:
-    """The header and the ids of a sample submission."""
-    with Path(path).open(encoding="utf-8-sig", newline="") as file:
-        header, *rows = csv.reader(file)
-    return header, np.array([row[0] for row in rows])
+    """The header and the first column of a sample submission."""
+    rows = [cells for _, cells in read_rows(on_disk(Path(path)))]
+    header = rows[0][: max(at for at, cell in enumerate(rows[0], 1) if cell)] if rows else []
+    if len(rows) < 2 or len(header) < 2 or header[0].isdecimal():
+        raise GlyphlabError(
+            f"{path} is not a sample submission. Expected a header such as ImageId,Label, and "
+            "then a row for each image."
+        )
+    return header, text_array([row[0] for row in rows[1:]])

@@ -1,0 +1,210 @@
+"""From a file of any format, or a folder or zip of them, to a Dataset."""
+
+import re
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from glyphlab.data import names, picture_sets
+from glyphlab.data.arrays import from_array, from_named_arrays
+from glyphlab.data.binary import read_array
+from glyphlab.data.dataset import Dataset
+from glyphlab.data.delimited import TextTable
+from glyphlab.data.frames import read_parquet
+from glyphlab.data.joining import merge, with_test
+from glyphlab.data.lists import with_label_file
+from glyphlab.data.options import Reading
+from glyphlab.data.sources import File, in_folder, in_zip, on_disk
+from glyphlab.data.tables import read_table
+from glyphlab.data.wording import listed
+from glyphlab.errors import GlyphlabError
+
+# Downloads often hold the same images in several of these. The first that is there is read.
+_PREFERRED = ("idx", "npz", "npy", "parquet", "table", "text")
+_LABEL_WORDS = {"label", "labels", "y", "target", "targets"}
+_LIST_WORDS = _LABEL_WORDS | {"metadata", "annotations"}
+_MOST_ILLUSTRATIONS = 10  # So few pictures beside a data file only illustrate it.
+_NARROW = 9  # Columns.
+
+
+def read_path(path: Path, reading: Reading, own_labels: bool = True) -> Dataset:
+    """The images at `path`. With `own_labels`, a file of labels beside them is looked for."""
+    if path.is_dir():
+        return _read_collection(*in_folder(path), str(path), reading)
+    file = on_disk(path)
+    dataset = read_file(file, reading)
+    may_pair = own_labels and set(names.words(file.base)) & set(names.IMAGES)
+    if may_pair and dataset.labels is None and reading.wants_labels and path.is_file():
+        beside = [on_disk(other) for other in sorted(path.parent.iterdir()) if other.is_file()]
+        if labels := _partner(file, [other for other in beside if _names_labels(other)]):
+            return with_label_file(dataset, labels, reading)
+    return dataset
+
+
+def read_file(file: File, reading: Reading) -> Dataset:
+    """The images in one file."""
+    match file.kind():
+        case "idx" | "npy":
+            array = read_array(file)
+            if array.ndim == 1 and (_names_labels(file) or file.kind() == "idx"):
+                raise GlyphlabError(
+                    f"{file.name} holds labels, not images. Give the file of images, and this "
+                    "one with --labels."
+                )
+            return from_array(array, file.name, reading)
+        case "zip":
+            with in_zip(file) as (files, hidden):
+                if files and all(m.named_kind == "npy" and len(m.parts) == 1 for m in files):
+                    arrays = {m.base[:-4]: partial(read_array, m) for m in files}
+                    return from_named_arrays(arrays, file.name, reading)
+                if any(member.base == "[Content_Types].xml" for member in files):
+                    raise GlyphlabError(f'{file.name} is a workbook. Save it as "CSV UTF-8".')
+                return _read_collection(files, hidden, file.name, reading)
+        case "parquet":
+            return read_parquet(file, reading)
+        case "picture":
+            return picture_sets.from_files([replace(file, parts=(file.name,))], file.name, reading)
+        case "pickle":
+            raise GlyphlabError(
+                f"{file.name} is a pickle, which glyphlab never loads, as that could run code. "
+                "Save the arrays with numpy.savez(path, images=..., labels=...)."
+            )
+    return read_table(TextTable(file, reading), reading)
+
+
+def _names_labels(file: File) -> bool:
+    return file.named_kind in _PREFERRED and not _LABEL_WORDS.isdisjoint(names.words(file.base))
+
+
+def _stem(file: File) -> list[str]:
+    """What the names of a file of images and of its file of labels have in common."""
+    name = re.sub(r"idx\d|ubyte|\.\w+$", " ", file.base, flags=re.IGNORECASE)
+    return [w for w in names.words(name) if w not in _LABEL_WORDS and w not in names.IMAGES]
+
+
+def _partner(images: File, lists: list[File]) -> File | None:
+    same = [other for other in lists if _stem(other) == _stem(images) and other.name != images.name]
+    return min(same, key=lambda other: other.parts[:-1] != images.parts[:-1], default=None)
+
+
+def _is_narrow(file: File) -> bool:
+    """Whether this is text that cannot be a table of pixels: a list, or a read-me."""
+    if file.named_kind not in ("table", "text"):
+        return False
+    with file.open() as stream:
+        lines = stream.read(2**16).splitlines()[:60]
+    cells = (re.split(rb'[,;\t| "]+', re.sub(rb'"[^"]{30,}"', b"", line)) for line in lines)
+    return not any(sum(bool(re.match(rb"-?\.?\d", c)) for c in row) >= _NARROW for row in cells)
+
+
+def _read_collection(
+    files: list[File], hidden: list[str], source: str, reading: Reading
+) -> Dataset:
+    """A folder or a zip: data files for one split or two, or else pictures."""
+    pictures = [file for file in files if file.named_kind == "picture"]
+    data = [file for file in files if file.named_kind in _PREFERRED]
+    many = len(pictures) > _MOST_ILLUSTRATIONS
+    lists = data if many else [file for file in data if _names_labels(file) or _is_narrow(file)]
+    holders = [] if many else [file for file in data if file not in lists]
+    if not holders and not pictures:  # Such as train_with_labels.csv, or very small images.
+        holders = [file for file in data if not _is_narrow(file)] or data[: len(data) == 1]
+    used: list[File] = []
+    if holders:
+        kind = next(k for k in _PREFERRED if any(file.named_kind == k for file in holders))
+        holders = _without_copies([file for file in holders if file.named_kind == kind])
+        main, second, _ = names.by_split(holders, lambda file: names.split_of(*file.parts))
+        read = partial(_read_split, [f for f in lists if f not in holders], used)
+    elif pictures:
+        main, second, _ = names.by_split(pictures, _picture_splits(pictures).__getitem__)
+        read = partial(_read_pictures, [f for f in lists if f.named_kind == "table"], used)
+    else:
+        found = f"only {listed('/'.join(file.parts) for file in files)}" if files else "no files"
+        raise GlyphlabError(
+            f"{source} holds {found}. Expected pictures, or CSV, IDX, .npy, .npz or Parquet files."
+        )
+    dataset = read(main, source, reading)
+    if second:
+        if dataset.test is not None:
+            raise GlyphlabError(f"{source} holds several test splits. Give one of its files.")
+        test = read(second, f"{source} (test split)", replace(reading, expect=dataset.size))
+        if test.from_pictures and test.labels is not None and dataset.labels is not None:
+            classes = set(map(str, test.labels.tolist()))
+            if len(classes) == 1 and classes.isdisjoint(map(str, dataset.labels.tolist())):
+                test = replace(test, labels=None)  # Such as test/unknown/.
+        dataset = with_test(dataset, test)
+    taken = {*main, *second, *used}
+    skipped = hidden + ["/".join(file.parts) for file in files if file not in taken]
+    return dataset.noting(f"skipped {listed(skipped)}", about=source) if skipped else dataset
+
+
+def _without_copies(files: list[File]) -> list[File]:
+    """One of `a.csv`, `a.csv.gz` and `a/a.csv`: downloads often have two of them."""
+    first: dict[tuple[str, ...], File] = {}
+    for file in files:
+        own = names.bare(file.base)
+        same = (own, names.bare(file.base.rpartition(".")[0]))
+        folders = file.parts[:-1]
+        if folders and names.bare(folders[-1]) in same:
+            folders = folders[:-1]
+        first.setdefault((*folders, own), file)
+    return list(first.values())
+
+
+def _read_split(
+    lists: list[File], used: list[File], files: list[File], source: str, reading: Reading
+) -> Dataset:
+    """The data files of one split: a single one, or numbered shards."""
+    series = {re.sub(r"-of-.*|\d+", "", "/".join(file.parts)) for file in files}
+    if len(series) > 1:
+        raise GlyphlabError(
+            f"{source} holds several data files: {listed('/'.join(f.parts) for f in files)}. "
+            "Give the one that you mean, or several to merge them."
+        )
+    split = names.split_of(*files[0].parts)
+    lists = [f for f in lists if _names_labels(f) and names.split_of(*f.parts) == split]
+    parts = []
+    for file in files:
+        part = read_file(file, reading)
+        lone = lists[0] if len(lists) == len(files) == 1 else None
+        if (
+            part.labels is None
+            and reading.wants_labels
+            and (labels := _partner(file, lists) or lone)
+        ):
+            used.append(labels)
+            part = with_label_file(part, labels, reading)
+        parts.append(part)
+        reading = replace(reading, expect=reading.expect or part.size)
+    return merge(parts)
+
+
+def _picture_splits(pictures: list[File]) -> dict[File, str | None]:
+    """Each picture's split, by its folders. Among class folders, `test` is one more class."""
+    folders = {file.parts[:-1] for file in pictures}
+    splits = {folder: names.split_of(*folder) for folder in folders}
+    unnamed = [folder for folder, split in splits.items() if split is None and folder]
+    if len(unnamed) > 1 and len(set(map(len, folders))) == 1:
+        return dict.fromkeys(pictures)
+    return {file: splits[file.parts[:-1]] for file in pictures}
+
+
+def _read_pictures(
+    lists: list[File], used: list[File], files: list[File], source: str, reading: Reading
+) -> Dataset:
+    """The pictures of one split, labelled by a list that lies with them, or by their folders."""
+    dataset = picture_sets.from_files(files, source, reading)
+    if not reading.wants_labels:
+        return dataset
+    split = names.split_of(*files[0].parts[:-1])
+    for file in sorted(lists, key=lambda file: names.split_of(*file.parts) is None):
+        own = names.split_of(*file.parts)
+        says_so = not _LIST_WORDS.isdisjoint(names.words(file.base))
+        if (says_so or own == "train") and (own in (split, None) or split is None):
+            if split in ("test", "validation") and own is None and file in used:
+                try:
+                    return with_label_file(dataset, file, reading)
+                except GlyphlabError:  # A list that both splits share may leave out the second.
+                    break
+            used.append(file)
+            return with_label_file(dataset, file, reading)
+    return picture_sets.with_folder_labels(dataset, Path(source).stem, reading)

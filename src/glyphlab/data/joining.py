@@ -1,0 +1,76 @@
+"""Several Datasets as one: end to end, or as a training and a test split."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from glyphlab.data.dataset import Dataset
+from glyphlab.data.wording import listed, shown_size
+from glyphlab.errors import GlyphlabError
+
+
+def with_test(dataset: Dataset, test: Dataset) -> Dataset:
+    """`dataset` with `test` as its second split, and labels of one type in both."""
+    if dataset.labels is not None and test.labels is not None:
+        labels, test_labels = _alike([dataset.labels, test.labels])
+        dataset, test = replace(dataset, labels=labels), replace(test, labels=test_labels)
+    return replace(dataset, test=test)
+
+
+def merge(parts: Sequence[Dataset]) -> Dataset:
+    """The images of all `parts` in order. Ids and extras survive if every part has them."""
+    first = parts[0]
+    if len(parts) == 1:
+        return first
+    for part in parts:
+        if part.size != first.size:
+            raise GlyphlabError(
+                f"{first.source} has {shown_size(first.size)} images, but {part.source} has "
+                f"{shown_size(part.size)}. Bring them to one size with --size HxW."
+            )
+        if (part.labels is None) != (first.labels is None):
+            has, lacks = (part, first) if first.labels is None else (first, part)
+            raise GlyphlabError(
+                f"{has.source} has labels, but {lacks.source} has none, so they cannot be merged."
+            )
+    class_names: dict[int | str, str] = {}
+    for part in parts:
+        for label, name in part.class_names.items():
+            if class_names.setdefault(label, name) != name:
+                raise GlyphlabError(
+                    f"Label {label} is {name} in {part.source}, but {class_names[label]} in an "
+                    "earlier source. Merging them would mix different classes."
+                )
+    extras = {name: _joined([part.extras.get(name) for part in parts]) for name in first.extras}
+    ids = _joined([part.ids for part in parts])
+    merged = Dataset(
+        images=np.concatenate([part.images for part in parts]),
+        labels=_joined([part.labels for part in parts]),
+        ids=ids,
+        id_name=None if ids is None else first.id_name,
+        extras={name: values for name, values in extras.items() if values is not None},
+        class_names=class_names,
+        source=listed(part.source for part in parts),
+        notes=tuple(note for part in parts for note in part.notes),
+        from_pictures=all(part.from_pictures for part in parts),
+    )
+    if ids is None and any(part.ids is not None for part in parts):
+        merged = merged.noting("only some of these have ids, so the images are numbered instead")
+    tests = [part.test for part in parts if part.test is not None]
+    scored = [test for test in tests if test.labels is not None] or tests
+    if left := [test.source for test in tests if test not in scored]:
+        merged = merged.noting(f"left out {listed(left)}: the other test images have labels")
+    return with_test(merged, merge(scored)) if tests else merged
+
+
+def _alike(arrays: list[np.ndarray]) -> list[np.ndarray]:
+    """All as text if any is: 7 in one file is the `7` of another that also has `x`."""
+    if all(array.dtype.kind in "biuf" for array in arrays):
+        return arrays
+    return [a if a.dtype.kind in "UO" else np.array(list(map(str, a.tolist()))) for a in arrays]
+
+
+def _joined(arrays: list[np.ndarray | None]) -> np.ndarray | None:
+    present = [array for array in arrays if array is not None]
+    return np.concatenate(_alike(present)) if len(present) == len(arrays) else None

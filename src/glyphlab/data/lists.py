@@ -1,0 +1,156 @@
+"""Files that give one value for each image: labels or groups."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from glyphlab.data import names
+from glyphlab.data.arrays import labelled
+from glyphlab.data.binary import read_array
+from glyphlab.data.dataset import Dataset
+from glyphlab.data.delimited import read_rows
+from glyphlab.data.labels import text_array, with_labels
+from glyphlab.data.layout import chosen_label, is_unnamed
+from glyphlab.data.options import Reading
+from glyphlab.data.sources import File, in_zip
+from glyphlab.data.tables import best_named
+from glyphlab.data.wording import counted, listed, quoted
+from glyphlab.errors import GlyphlabError
+
+_HEADINGS = names.LABELS + names.IDS + names.GROUPS + names.IMAGES
+
+
+@dataclass
+class Listing:
+    """A narrow table: its header if it has one, and the line number and cells of each row."""
+
+    source: str
+    header: list[str] | None
+    lines: list[int]
+    columns: list[list[str]]
+
+    @classmethod
+    def read(cls, file: File, count: int | None = None) -> "Listing":
+        """A first row of unknown words is a header if, without it, there are `count` rows."""
+        rows = read_rows(file)
+        if not rows:
+            raise GlyphlabError(f"{file.name} is empty.")
+        first = rows[0][1]
+        known = any(names.bare(cell) in _HEADINGS and len(cell) > 1 for cell in first)
+        words = not first[-1].isdecimal() or not first[0]
+        spare = count == len(rows) - 1 and words and all(first != cells for _, cells in rows[1:])
+        header = rows.pop(0)[1] if known or spare else None
+        width = max(at for at, cell in enumerate(first, 1) if cell)
+        columns = [[row[at] if at < len(row) else "" for _, row in rows] for at in range(width)]
+        return cls(file.name, header, [line for line, _ in rows], columns)
+
+    def heading(self, column: int) -> str:
+        return self.header[column] if self.header else f"column{column + 1}"
+
+    def choose(self, known: Sequence[str], besides: int | None) -> int:
+        """The column with a `known` name, or else the only one that could be meant."""
+        free = {c: self.heading(c) for c in range(len(self.columns)) if c != besides}
+        if (found := best_named(self.source, free, known)) is not None:
+            return found
+        rest = [c for c, n in free.items() if not is_unnamed(n) and names.bare(n) not in names.IDS]
+        if len(rest) == 2 and not self.header and len(set(self.columns[0])) == len(self.lines):
+            del rest[0]  # Ids.
+        if len(rest) != 1:
+            headings = listed(map(self.heading, range(len(self.columns))))
+            raise GlyphlabError(
+                f"{self.source} has the columns {headings}. "
+                f"Expected one called {known[0]}; add or correct the header."
+            )
+        return rest[0]
+
+    def rows_for(self, dataset: Dataset) -> tuple[int | None, list[int | None]]:
+        """The column that holds the images' ids, if any, and each image's row in this table."""
+        if dataset.ids is not None and len(self.columns) > 1:
+            ids = dataset.ids.tolist()
+            matches = [_match(ids, column, dataset.from_pictures) for column in self.columns]
+            found = [len(ids) - rows.count(None) for rows in matches]
+            # Labels are numbers too, but unlike ids they repeat.
+            key = max(range(len(found)), key=lambda c: (found[c], -c))
+            if found[key] and len(set(self.columns[key])) > len(self.lines) / 2:
+                counts = Counter(self.columns[key])
+                if twice := [cell for cell, count in counts.items() if count > 1 and cell]:
+                    raise GlyphlabError(f"{self.source} lists {quoted(twice[0])} more than once.")
+                return key, matches[key]
+            raise GlyphlabError(
+                f"No column of {self.source} holds the ids of {dataset.source}, such as "
+                f"{quoted(ids[0])}. Add one, or give a single column in the images' order."
+            )
+        if len(self.lines) != len(dataset):
+            raise GlyphlabError(
+                f"{self.source} has {counted(len(self.lines), 'row')}, but {dataset.source} has "
+                f"{counted(len(dataset), 'image')}. Expected one row for each image."
+            )
+        return None, list(range(len(dataset)))
+
+
+def _match(ids: list[str], cells: list[str], files: bool) -> list[int | None]:
+    """For each id, the row that has it. A file may be listed without its folders or suffix."""
+    if not files:
+        rows = {cell: row for row, cell in enumerate(cells)}
+        return [rows.get(wanted) for wanted in ids]
+    paths = [PurePosixPath(cell.replace("\\", "/")) for cell in cells]
+    own = [PurePosixPath(wanted) for wanted in ids]
+    best: list[int | None] = [None] * len(ids)
+    for form in (lambda p: p.parts, lambda p: p.parts[-2:], lambda p: p.name, lambda p: p.stem):
+        keys = list(map(form, own))
+        by_key = {form(path): row for row, path in enumerate(paths)}
+        unique = len(set(keys)) == len(keys) and len(by_key) == len(set(paths))
+        if unique and (found := list(map(by_key.get, keys))).count(None) < best.count(None):
+            best = found
+        if None not in best:
+            break
+    return best
+
+
+def stored_array(file: File, wanted: Sequence[str]) -> np.ndarray | None:
+    """The array in an IDX, .npy or .npz file; None if `file` is text."""
+    kind = file.kind()
+    if kind in ("idx", "npy"):
+        return read_array(file)
+    if kind != "zip":
+        return None
+    with in_zip(file) as (members, _):
+        found = [m for m in members if names.bare(m.base.removesuffix(".npy")) in wanted] or members
+        if len(found) != 1:
+            raise GlyphlabError(f"{file.name} should hold one array, or one called {wanted[0]}.")
+        return read_array(found[0])
+
+
+def with_label_file(dataset: Dataset, file: File, reading: Reading) -> Dataset:
+    """`dataset` with the labels in `file`, matched by id or file name if it has such a column."""
+    dataset = replace(dataset, labels=None).noting(f"labels from {file.name}")
+    if (array := stored_array(file, names.LABELS)) is not None:
+        return labelled(dataset, array, file.name, reading)
+    listing = Listing.read(file, len(dataset))
+    key, matched = listing.rows_for(dataset)
+    label = chosen_label(file.name, listing.header, len(listing.columns), reading)
+    if label is None:
+        label = listing.choose(names.LABELS, key)
+    rows = [row for row in matched if row is not None]
+    if dataset.ids is not None and len(rows) < len(matched):
+        kept = np.array([row is not None for row in matched])
+        dataset = dataset.take(kept).noting(
+            f"left out {counted(len(matched) - len(rows), 'image')} that {file.name} does not "
+            f"list: {listed(dataset.ids[~kept])}"
+        )
+    if unused := len(listing.lines) - len(rows):
+        dataset = dataset.noting(f"{file.name} has {counted(unused, 'row')} for other images")
+    extras = {
+        listing.heading(at): text_array([column[row] for row in rows])
+        for at, column in enumerate(listing.columns)
+        if at not in (key, label) and not is_unnamed(listing.heading(at))
+    }
+    return with_labels(
+        replace(dataset, extras=dataset.extras | extras),
+        [listing.columns[label][row] for row in rows],
+        lambda at: f"{file.name}, line {listing.lines[rows[at]]}",
+        reading,
+    )

@@ -1,0 +1,67 @@
+"""What the name of a file, folder, array or column says about its content."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+# Each in order of preference.
+LABELS = (
+    *("label", "labels", "class", "target", "targets", "y", "classlabel", "classid", "digit"),
+    *("category", "letter", "character", "char", "symbol"),
+)
+IDS = (
+    *("id", "imageid", "ids", "imgid", "rowid", "file", "filename", "filepath", "path"),
+    *("imagename", "imagepath", "index", "idx"),
+)
+IMAGES = ("images", "image", "imgs", "img", "x", "pixels", "data", "features")
+GROUPS = (
+    *("writer", "writers", "writerid", "author", "subject", "user", "person", "group", "groups"),
+    *("source", "split", "fold", "usage", "weight"),
+)
+
+_SPLITS = {
+    **dict.fromkeys(("train", "training", "trainset"), "train"),
+    **dict.fromkeys(("test", "testing", "testset", "t10k"), "test"),
+    **dict.fromkeys(("val", "valid", "validation", "dev"), "validation"),
+}
+
+
+def bare(name: str) -> str:
+    """`Image_ID ` as `imageid`."""
+    return "".join(c for c in name.casefold() if c.isalnum())
+
+
+def words(name: str) -> list[str]:
+    """`csvTrainImages_2.csv` as csv, train, images, 2, csv."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"t10k|[^\W\d_]+|\d+", spaced.casefold())
+
+
+def split_of(*parts: str) -> str | None:
+    """train, test or validation, by the last of `parts` that names just one of them."""
+    for part in reversed(parts):
+        named = {_SPLITS[word] for word in words(part) if word in _SPLITS}
+        if len(named) == 1:
+            return named.pop()
+    return None
+
+
+def without_split(name: str) -> str:
+    """`train_writers` as `writers`."""
+    kept = [word for word in words(name) if word not in _SPLITS]
+    return name if kept == words(name) else "_".join(kept)
+
+
+def by_split(
+    items: Iterable[T], split: Callable[[T], str | None]
+) -> tuple[list[T], list[T], list[T]]:
+    """The items to learn from, those of the second split, and the rest."""
+    groups: dict[str | None, list[T]] = {s: [] for s in ("train", None, "test", "validation")}
+    for item in items:
+        groups[split(item)].append(item)
+    first = next((name for name in groups if groups[name]), None)
+    main = groups.pop(first)
+    second = groups.pop("test" if groups.get("test") else "validation", [])
+    return main, second, [item for group in groups.values() for item in group]

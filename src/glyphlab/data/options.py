@@ -1,0 +1,66 @@
+"""What the caller says about how to read."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from glyphlab.errors import GlyphlabError
+
+Size = tuple[int, int]
+
+MAX_SIDE = 4096
+MAX_FAULTS = 1000  # How many a tolerant reading keeps.
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The options of `load_data`, checked. `faults` is a list if reading is to carry on."""
+
+    size: Size | None = None
+    expect: Size | None = None
+    label_column: str | None = None
+    group_column: str | None = None
+    pixel_range: tuple[float, float] | None = None
+    faults: list[str] | None = None
+
+    @property
+    def wants_labels(self) -> bool:
+        return self.label_column != "none"
+
+    def fault(self, message: str) -> None:
+        """Stop at a bad cell, row or picture, or record it and carry on."""
+        if self.faults is None:
+            raise GlyphlabError(message)
+        if len(self.faults) < MAX_FAULTS and message not in self.faults:
+            self.faults.append(message)
+
+    def shapes(self, pixels: int) -> list[Size]:
+        """The shapes that a row of about so many pixels may have, likeliest first."""
+        side = math.isqrt(pixels)
+        square = (side, side) if side > 1 else None
+        return [shape for shape in (self.size, self.expect, square) if shape]
+
+
+def parse_size(size: str | int | Sequence[int]) -> Size:
+    """(height, width) from `28x20`, a pair, or one number for a square."""
+    parts = re.split("[xX,\N{MULTIPLICATION SIGN}]", size) if isinstance(size, str) else size
+    sides = [str(side).strip() for side in (parts if isinstance(parts, Sequence) else [parts])]
+    if len(sides) in (1, 2) and all(s.isdecimal() and 1 <= int(s) <= MAX_SIDE for s in sides):
+        return int(sides[0]), int(sides[-1])
+    raise GlyphlabError(
+        f"--size is height x width, as 28x28, with sides from 1 to {MAX_SIDE}, not {size}."
+    )
+
+
+def parse_range(ends: str | Sequence[float]) -> tuple[float, float]:
+    """(black, white) from `0:16` or a pair."""
+    try:
+        low, high = map(float, ends.split(":") if isinstance(ends, str) else ends)
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not -math.inf < low < high < math.inf:
+        raise GlyphlabError(f"--pixel-range is two rising numbers, as 0:16 or -1:1, not {ends}.")
+    return low, high

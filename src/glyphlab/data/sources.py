@@ -1,0 +1,211 @@
+"""Files on disk or in a zip, packed or not, opened alike and within limits."""
+
+from __future__ import annotations
+
+import io
+import os
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from glyphlab.data.wording import natural
+from glyphlab.errors import GlyphlabError
+
+MAX_UNPACKED = 4 * 2**30  # Bytes that one packed file, or one set of pictures, may become.
+MAX_RATIO = 300  # Real images pack to a fifth, or as long decimals to a hundredth.
+_ANY_RATIO_BELOW = 64 * 2**20
+
+_SUFFIXES = {
+    "idx": ("ubyte", ".idx", ".idx1", ".idx3"),
+    "npz": (".npz",),
+    "npy": (".npy",),
+    "parquet": (".parquet",),
+    "table": (".csv", ".tsv"),
+    "text": (".txt",),
+    "picture": (
+        *(".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp"),
+        *(".pgm", ".pbm", ".ppm", ".heic", ".heif"),
+    ),
+}
+_SIGNATURES = {
+    "zip": (b"PK\x03\x04", b"PK\x05\x06"),
+    "npy": (b"\x93NUMPY",),
+    "parquet": (b"PAR1",),
+    "idx": tuple(bytes([0, 0, code]) for code in (8, 9, 11, 12, 13, 14)),
+    "picture": (b"\x89PNG", b"\xff\xd8\xff"),
+    "pickle": tuple(bytes([0x80, protocol]) for protocol in range(2, 6)),
+}
+
+
+def check_unpacked(name: str, unpacked: int, packed: int | None = None) -> None:
+    """Refuse what is too large once unpacked, or packed more tightly than images can be."""
+    if unpacked > MAX_UNPACKED:
+        limit = f"{MAX_UNPACKED / 2**30:g} GiB"
+    elif packed is not None and unpacked > _ANY_RATIO_BELOW + MAX_RATIO * packed:
+        limit = f"{MAX_RATIO} times its packed size"
+    else:
+        return
+    raise GlyphlabError(
+        f"{name} unpacks to more than the limit of {limit}. If it does hold images, "
+        "unpack it first, or divide it into several files."
+    )
+
+
+class _Metered(io.RawIOBase):
+    """An unpacking stream that stops at the limits. Gzip does not say its size beforehand."""
+
+    def __init__(self, name: str, unpacked: Any, packed: IO[bytes]) -> None:
+        self._name, self._unpacked, self._packed = name, unpacked, packed
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count: int = self._unpacked.readinto(memoryview(buffer)[: 2**20])
+        check_unpacked(self._name, self._unpacked.tell(), self._packed.tell())
+        return count
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    """`name` is for messages; `parts` is the path inside the folder or zip that was given."""
+
+    name: str
+    parts: tuple[str, ...]
+    open_raw: Callable[[], IO[bytes]]
+
+    @property
+    def base(self) -> str:
+        """The file's own name, without a packer's suffix."""
+        name = self.parts[-1]
+        return name.rpartition(".")[0] if name.lower().endswith((".gz", ".bz2")) else name
+
+    @property
+    def named_kind(self) -> str | None:
+        """The format by the name alone, which is all that is known of most files in a folder."""
+        base = self.base.lower()
+        return next((kind for kind, ends in _SUFFIXES.items() if base.endswith(ends)), None)
+
+    def kind(self) -> str:
+        """The format by the first bytes. What has no signature is taken for a table."""
+        if self.named_kind == "picture":
+            return "picture"
+        with self.open() as stream:
+            start = stream.read(512)
+        for kind, signatures in _SIGNATURES.items():
+            if start.startswith(signatures):
+                return kind
+        if not start:
+            raise GlyphlabError(f"{self.name} is empty.")
+        if start.lstrip().lower().startswith((b"<!doctype", b"<html", b"<?xml")):
+            raise GlyphlabError(f"{self.name} holds a web page, not data. Download it again.")
+        return "table"
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The content, unpacked. A failure to read it inside the block is a GlyphlabError."""
+        with _explained(self.name), self.open_raw() as raw:
+            start = raw.read(4)
+            raw.seek(0)
+            if start.startswith(b"\x1f\x8b"):
+                import gzip
+
+                yield io.BufferedReader(_Metered(self.name, gzip.open(raw), raw))  # noqa: SIM115
+            elif start.startswith(b"BZh") and start[3:].isdigit():
+                import bz2
+
+                yield io.BufferedReader(_Metered(self.name, bz2.open(raw), raw))  # noqa: SIM115
+            else:
+                yield raw
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeDecodeError as error:
+        raise GlyphlabError(
+            f"{name} is not UTF-8 text, nor IDX, .npy, .npz, Parquet, a zip or a picture. "
+            'If it is a table, save it as "CSV UTF-8".'
+        ) from error
+    except Exception as error:
+        from zipfile import BadZipFile
+
+        if not isinstance(error, OSError | EOFError | zlib.error | BadZipFile):
+            raise
+        reason = getattr(error, "strerror", None)
+        reason = reason or f"it is damaged or cut short ({error}). Copy or download it again"
+        raise GlyphlabError(f"Cannot read {name}: {reason}.") from error
+
+
+def on_disk(path: Path) -> File:
+    """The file at `path`. A pipe is read at once, since readers start again at the top."""
+    if path.is_file():
+        return File(str(path), (path.name,), partial(path.open, "rb"))
+    content = bytearray()
+    with _explained(str(path)), path.open("rb") as pipe:
+        while piece := pipe.read(2**20):
+            content += piece
+            check_unpacked(str(path), len(content))
+    return File(str(path), (path.name,), partial(io.BytesIO, bytes(content)))
+
+
+def _is_clutter(name: str) -> bool:
+    return name.startswith(".") or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
+
+
+def in_folder(root: Path) -> tuple[list[File], list[str]]:
+    """The files below `root` in natural order, and the hidden names that were passed over."""
+
+    def refuse(error: OSError) -> None:
+        raise GlyphlabError(f"Cannot read {error.filename}: {error.strerror}.") from error
+
+    files, hidden, seen = [], [], set()
+    for place, folders, names in os.walk(root, onerror=refuse, followlinks=True):
+        folder = Path(place)
+        seen.add(folder.resolve())  # A link may lead back up.
+        hidden += filter(_is_clutter, folders + names)
+        folders[:] = [
+            f for f in folders if not _is_clutter(f) and (folder / f).resolve() not in seen
+        ]
+        above = folder.relative_to(root).parts
+        for name in names:
+            path = folder / name
+            if not _is_clutter(name) and path.is_file():
+                files.append(File(str(path), (*above, name), partial(path.open, "rb")))
+    return _in_order(files), sorted(set(hidden))
+
+
+@contextmanager
+def in_zip(file: File) -> Iterator[tuple[list[File], list[str]]]:
+    """Like `in_folder`. Nothing is extracted: the files can be read inside the block."""
+    import zipfile
+
+    def open_member(name: str, member: zipfile.ZipInfo) -> IO[bytes]:
+        check_unpacked(name, member.file_size, member.compress_size)
+        try:
+            return archive.open(member)
+        except RuntimeError as error:
+            raise GlyphlabError(
+                f"{name} has a password, or is packed by an unusual method. Unpack the zip first."
+            ) from error
+
+    with ExitStack() as stack:
+        archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(file.open())))
+        files, hidden = [], set()
+        for member in archive.infolist():
+            parts = tuple(p for p in member.filename.replace("\\", "/").split("/") if p != ".")
+            if clutter := next(filter(_is_clutter, parts), None):
+                hidden.add(clutter)
+            elif parts and parts[-1]:
+                name = "/".join((file.name, *parts))
+                files.append(File(name, parts, partial(open_member, name, member)))
+        yield _in_order(files), sorted(hidden)
+
+
+def _in_order(files: list[File]) -> list[File]:
+    return sorted(files, key=lambda file: [natural(part) for part in file.parts])
