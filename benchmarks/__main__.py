@@ -24,7 +24,7 @@ def all_rows():
 
 def run_here(row, side, seed):
     result = (row.ours if side == OURS else row.peers[side])(seed)
-    # A side that times a command does its work in a child, and only the child counts.
+    # A side that times a command does its work in a child.
     usages = (resource.getrusage(who) for who in (resource.RUSAGE_CHILDREN, resource.RUSAGE_SELF))
     peak = max(usage.ru_maxrss for usage in usages) * (1 if sys.platform == "darwin" else 1024)
     print(json.dumps({**asdict(result), "peak": peak}))
@@ -32,7 +32,9 @@ def run_here(row, side, seed):
 
 def run_apart(row, side, seed):
     # These variables hold OpenBLAS to an older kernel, which would slow the peers most.
-    env = {k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")}
+    env = {
+        k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+    }
     command = [sys.executable, "-m", "benchmarks", row.name, "--side", side, "--seed", str(seed)]
     done = subprocess.run(command, env=env, capture_output=True, text=True)
     if done.returncode:

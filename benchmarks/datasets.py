@@ -34,7 +34,9 @@ def load(name):
 
 
 def draw(data, count, seed):
-    """The same data with `count` random training images."""
+    """The same data with `count` random training images; with all of them if it is None."""
+    if count is None:
+        return data
     x, y, *test = data
     chosen = np.random.default_rng(seed).choice(len(x), count, replace=False)
     return x[chosen], y[chosen], *test

@@ -12,8 +12,9 @@ class GlyphlabError(ValueError):
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence naming the closest known word, with a leading space; empty if none is close."""
-    close = difflib.get_close_matches(word.lower(), list(known), n=1)
-    return f" Did you mean {close[0]}?" if close else ""
+    spellings = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(word.lower(), spellings, n=1)
+    return f" Did you mean {spellings[close[0]]}?" if close else ""
 
 
 def require(module: str, extra: str, purpose: str) -> ModuleType:

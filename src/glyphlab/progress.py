@@ -82,10 +82,11 @@ def shown(on: bool = True) -> Iterator[None]:
         yield
 
 
-def note(text: str) -> None:
+def note(*texts: str) -> None:
     """Tell the user what is happening, or what was decided."""
     if _shown.get():
-        print(printable(text), file=sys.stderr, flush=True)
+        for text in texts:
+            print(printable(text), file=sys.stderr, flush=True)
 
 
 @contextmanager

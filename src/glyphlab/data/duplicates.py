@@ -111,7 +111,9 @@ def _spanning_links(linked: np.ndarray) -> np.ndarray:
     return np.stack([np.arange(len(linked)), roots])
 
 
-def _leaves(points: np.ndarray, which: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+def _leaves(
+    points: np.ndarray, which: np.ndarray, rng: np.random.Generator
+) -> Iterator[np.ndarray]:
     """Halve the points along the line through two of them, until the parts are small."""
     if len(which) <= _LEAF:
         yield which

@@ -58,6 +58,9 @@ class Step(BaseEstimator):
         """Add the fitted forward pass to `g`. `x` is (n, d), uint8 or float32; so is the result."""
         raise NotImplementedError
 
+    def needs_images(self) -> bool:
+        return self.takes == "images"
+
     def problems(self) -> list[str]:
         """A sentence for each parameter that is not allowed."""
         return [
@@ -78,7 +81,7 @@ class Step(BaseEstimator):
         X, shape = _flatten(X)
         rows = _compact(validate_data(self, X, dtype="numeric"))
         d = rows.shape[1]
-        self.shape_in_ = shape or (_image_shape(d) if self.takes == "images" else (d,))
+        self.shape_in_ = shape or (_image_shape(d) if self.needs_images() else (d,))
         return rows
 
     def accept(self, X: Any) -> np.ndarray:

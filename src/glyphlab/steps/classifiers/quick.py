@@ -10,6 +10,7 @@ from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples, Step, Transform
 from glyphlab.steps.chain import ClassifierChain, fit_transforms
 from glyphlab.steps.classifiers.svm.estimator import SVM
+from glyphlab.steps.distortions import warped
 from glyphlab.steps.rules import FLAG, POSITIVE, SEED, one_of, whole
 from glyphlab.steps.transforms.gradients import Gradients
 from glyphlab.steps.transforms.moments import Moments
@@ -18,6 +19,8 @@ from glyphlab.steps.transforms.pca import PCA
 _TRIAL_IMAGES = 600
 _TRIAL_CLASSES = 25  # With more, the trial would see too few images of each.
 _PCA_IMAGES = 6000
+_ENOUGH_IMAGES = 3000
+_MOST_COPIES = 8
 
 
 class Quick(Classifier):
@@ -28,7 +31,7 @@ class Quick(Classifier):
     normalise : whether to start with moments; 'auto' tries both on a sample of the training images
     components : how many principal components the SVM sees
     C : the SVM's cost of an error
-    seed : sets the sample for the trial, and the SVM's seed
+    seed : sets the trial's sample, the bent copies that are added to a small set, and the SVM's seed
     """
 
     takes = "images"
@@ -59,7 +62,17 @@ class Quick(Classifier):
             SVM(C=self.C, seed=self.seed),
         ]
         self.chain_ = ClassifierChain([(type(step).__name__.lower(), step) for step in steps])
-        self.chain_.fit(images, examples.y, sample_weight=examples.weights)
+        # Bent copies stand in for the writers that a small set of ink symbols lacks.
+        copies = min(_MOST_COPIES, _ENOUGH_IMAGES // len(images) - 1) if self.normalise_ else 0
+        y, weights = examples.y, examples.weights
+        if copies > 0:
+            rng = np.random.default_rng(self.seed)
+            repeats = np.tile(images, (copies, 1, 1))
+            turns = rng.uniform(-10, 10, len(repeats))
+            bent = warped(repeats, rng, turns, elastic=min(self.shape_in_) / 28)
+            images = np.concatenate([images, bent])
+            y, weights = np.tile(y, copies + 1), np.tile(weights, copies + 1)
+        self.chain_.fit(images, y, sample_weight=weights)
 
     def emit(self, g: Graph, x: Value) -> Value:
         return self.chain_.emit(g, x)

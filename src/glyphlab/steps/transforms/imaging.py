@@ -23,10 +23,10 @@ def resize(x: Value, old: tuple[int, ...], new: tuple[int, ...]) -> Value:
     x = x.reshape(*old)
     if old == new:
         return x
-    return _resampling(old[0], new[0]) @ (x @ _resampling(old[1], new[1]).T)
+    return resampling(old[0], new[0]) @ (x @ resampling(old[1], new[1]).T)
 
 
-def _resampling(old: int, new: int) -> np.ndarray:
+def resampling(old: int, new: int) -> np.ndarray:
     """(new, old) linear interpolation, widened when shrinking so that no pixel is skipped."""
     centres = (np.arange(new) + 0.5) * old / new - 0.5
     weights = np.maximum(0, 1 - abs(centres[:, None] - np.arange(old)) / max(1, old / new))

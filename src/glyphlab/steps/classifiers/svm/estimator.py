@@ -152,7 +152,9 @@ def _interleave(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 def _scale_gamma(x: np.ndarray) -> float:
     mean = np.float32(x.mean(dtype=np.float64))
-    squares = sum(squared_norms(x[part] - mean).sum(dtype=float) for part in cores.slices(len(x), 256))
+    squares = sum(
+        squared_norms(x[part] - mean).sum(dtype=float) for part in cores.slices(len(x), 256)
+    )
     return float(len(x) / squares) if squares else 1.0
 
 

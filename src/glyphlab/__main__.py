@@ -1,0 +1,3 @@
+from glyphlab.cli import main
+
+main()

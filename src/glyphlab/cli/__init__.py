@@ -1,0 +1,51 @@
+"""The `glyphlab` command. Each subcommand parses, calls one function and shows the result."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from glyphlab.cli.demo import demo
+from glyphlab.cli.evaluate import evaluate
+from glyphlab.cli.models import models
+from glyphlab.cli.predict import predict
+from glyphlab.cli.train import train
+from glyphlab.errors import GlyphlabError
+from glyphlab.progress import printable
+from glyphlab.version import __version__
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (demo, train, predict, evaluate, models):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"glyphlab {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Turn labelled small images into an accurate, honestly measured, portable classifier.
+
+    Start with: glyphlab demo
+    """
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="glyphlab")
+    except GlyphlabError as error:
+        print(f"Error: {printable(error)}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,50 @@
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import glyphlab
+from glyphlab.cli import reading
+from glyphlab.cli.common import Data, Jobs, Json, Like, ModelFile, option
+from glyphlab.progress import printable
+
+
+def predict(
+    model: ModelFile,
+    data: Data,
+    output: Annotated[
+        Path | None,
+        option("--output", "-o", metavar="FILE", text="The CSV file to write; by default, stdout."),
+    ] = None,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Add a column for each class.")
+    ] = False,
+    names: Annotated[
+        bool, typer.Option("--names", help="Answer with the classes' display names.")
+    ] = False,
+    like: Like = None,
+    jobs: Jobs = None,
+    as_json: Json = False,
+    label_column: reading.LabelColumn = None,
+    size: reading.Size = None,
+    pixel_range: reading.PixelRange = None,
+) -> None:
+    """Label images with a saved model."""
+    answers = glyphlab.predict(
+        model,
+        data,
+        output=output,
+        probabilities=probabilities,
+        names=names,
+        like=like,
+        jobs=jobs,
+        label_column=label_column,
+        size=size,
+        pixel_range=pixel_range,
+    )
+    if as_json:
+        print(json.dumps(answers.to_dict()))
+    elif output is None:
+        print(printable(answers.to_csv()) if sys.stdout.isatty() else answers.to_csv(), end="")

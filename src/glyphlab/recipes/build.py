@@ -1,0 +1,100 @@
+"""From a recipe to a scikit-learn estimator."""
+
+from collections import Counter
+from typing import Any
+
+from glyphlab.errors import GlyphlabError, did_you_mean
+from glyphlab.recipes.language import Call, Choices, Recipe, parse
+from glyphlab.recipes.table import STEPS, find
+from glyphlab.steps.base import Classifier, Step, Transform
+from glyphlab.steps.chain import Chain, ClassifierChain
+
+# What scikit-learn calls the parameters that have shorter names here.
+_FAMILIAR_NAMES = {
+    "max_depth": "depth",
+    "max_features": "features",
+    "min_samples_leaf": "min_leaf",
+    "min_samples_split": "min_split",
+    "n_components": "components",
+    "n_estimators": "trees",
+    "n_neighbors": "k",
+    "random_state": "seed",
+}
+
+
+def make(recipe: str, *, seed: int | None = None, device: str | None = None) -> Any:
+    """The scikit-learn estimator that `recipe` names. It takes (n, d) or (n, h, w) arrays.
+
+    Several steps make a Pipeline whose parameters are named like `svm__C`. `seed` and `device` go
+    to every step that has one, unless the recipe sets it.
+    """
+    shared = {k: v for k, v in {"seed": seed, "device": device}.items() if v is not None}
+    return _build(parse(recipe), shared)
+
+
+def _build(recipe: Recipe, shared: dict[str, Any]) -> Any:
+    steps = [_step(call, shared) for call in recipe.calls]
+    _check_order([call.name for call in recipe.calls], steps)
+    if len(steps) == 1:
+        return steps[0]
+    uses: Counter[str] = Counter()
+    named = []
+    for call, step in zip(recipe.calls, steps, strict=True):
+        uses[call.name] += 1
+        named.append((call.name + (str(uses[call.name]) if uses[call.name] > 1 else ""), step))
+    return ClassifierChain(named) if isinstance(steps[-1], Classifier) else Chain(named)
+
+
+def _step(call: Call, shared: dict[str, Any]) -> Step:
+    entry = find(call.name)
+    names = list(entry.defaults)
+    given = dict(zip(names, call.args, strict=False))
+    problems = []
+    if len(call.args) > len(names):
+        problems.append(f"It takes at most {len(names)} values.")
+    for name, value in call.keywords.items():
+        if name not in names:
+            hint = did_you_mean(_FAMILIAR_NAMES.get(name, name), names)
+            problems.append(f"There is no parameter {name}.{hint}")
+        elif name in given:
+            problems.append(f"{name} is given twice.")
+        else:
+            given[name] = value
+    if problems:
+        problems.append(f"Its parameters are: {', '.join(names) or 'none'}.")
+    arguments = {name: value for name, value in shared.items() if name in names}
+    for name, value in given.items():
+        if isinstance(value, Choices):
+            problems.append(
+                f"{name} has a list of values to search, but one model needs one value."
+            )
+        else:
+            arguments[name] = _argument(value, entry.estimator.rules[name].allows, shared)
+    step = entry.estimator(**arguments)
+    if problems := problems + step.problems():
+        raise GlyphlabError(f"In {call}: {' '.join(problems)}")
+    return step
+
+
+def _argument(value: Any, allows: Any, shared: dict[str, Any]) -> Any:
+    if not isinstance(value, Recipe):
+        return value
+    # Shells swallow quotes, so kernel=poly means kernel='poly'.
+    word = str(value)
+    if allows(word) or (word.isidentifier() and word not in STEPS):
+        return word
+    return _build(value, shared)
+
+
+def _check_order(names: list[str], steps: list[Step]) -> None:
+    flattened_by = None
+    for place, (name, step) in enumerate(zip(names, steps, strict=True), start=1):
+        if isinstance(step, Classifier) and place < len(steps):
+            raise GlyphlabError(f"{name} is a classifier, so it must be the last step.")
+        if flattened_by and step.needs_images():
+            raise GlyphlabError(
+                f"{name} takes images, but {flattened_by} before it gives vectors. "
+                "Put the image steps first."
+            )
+        if isinstance(step, Transform) and step.gives == "vectors":
+            flattened_by = name

@@ -1,0 +1,74 @@
+"""The table of steps: each name's estimator and default search space."""
+
+import inspect
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from glyphlab.errors import GlyphlabError, did_you_mean
+from glyphlab.steps.base import Classifier, Step
+from glyphlab.steps.classifiers.quick import Quick
+from glyphlab.steps.classifiers.svm.estimator import SVM
+from glyphlab.steps.transforms.gradients import Gradients
+from glyphlab.steps.transforms.moments import Deskew, Moments
+from glyphlab.steps.transforms.pca import PCA
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`space` lists the values worth searching for each parameter that matters."""
+
+    estimator: type[Step]
+    space: dict[str, list[Any]] = field(default_factory=dict)
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """Every parameter, in the order in which a recipe may give them without names."""
+        return {name: p.default for name, p in inspect.signature(self.estimator).parameters.items()}
+
+
+STEPS = {
+    "deskew": Entry(Deskew),
+    "moments": Entry(Moments, {"spread": [4.0, 4.4, 4.8]}),
+    "gradients": Entry(Gradients, {"grid": [5, 7, 9], "directions": [8, 16]}),
+    "pca": Entry(PCA, {"components": [0.8, 0.85, 0.9, 0.95]}),
+    "quick": Entry(Quick, {"components": [80, 160, 320], "C": [2, 8, 32]}),
+    "svm": Entry(SVM, {"C": [1, 2, 5, 10, 30]}),
+}
+
+
+def find(name: str) -> Entry:
+    if name not in STEPS:
+        raise GlyphlabError(
+            f"There is no step called {name}.{did_you_mean(name, STEPS)} "
+            f"The steps are {', '.join(STEPS)}."
+        )
+    return STEPS[name]
+
+
+def models(name: str | None = None) -> dict[str, dict[str, Any]]:
+    """Describe every step, or the one called `name`: its purpose, parameters and search space."""
+    return {n: _describe(find(n)) for n in ([name] if name else STEPS)}
+
+
+def _describe(entry: Entry) -> dict[str, Any]:
+    doc = inspect.getdoc(entry.estimator) or ""
+    meanings = {
+        name: " ".join(text.split())
+        for names, text in re.findall(r"^([\w, ]+) : (.+(?:\n .+)*)", doc, re.MULTILINE)
+        for name in names.split(", ")
+    }
+    return {
+        "kind": "classifier" if issubclass(entry.estimator, Classifier) else "transform",
+        "summary": doc.partition("\n")[0],
+        "takes": entry.estimator.takes,
+        "parameters": {
+            name: {
+                "default": default,
+                "meaning": meanings.get(name, ""),
+                "allowed": entry.estimator.rules[name].text,
+            }
+            for name, default in entry.defaults.items()
+        },
+        "search_space": entry.space,
+    }

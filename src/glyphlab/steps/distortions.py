@@ -1,0 +1,55 @@
+"""Changed copies of (n, h, w) training images. Each keeps the images' type; edges are repeated."""
+
+from functools import cache
+
+import numpy as np
+from onnxruntime import InferenceSession
+
+from glyphlab import cores
+from glyphlab.graph.builder import Graph
+from glyphlab.graph.runner import open_session
+from glyphlab.steps.transforms.imaging import resampling
+
+_KNOTS = 4  # An elastic field is random at this many places a side, and smooth between them.
+
+
+def shifted(images: np.ndarray, down: int, right: int) -> np.ndarray:
+    _, h, w = images.shape
+    rows, columns = np.clip(np.arange(h) - down, 0, h - 1), np.clip(np.arange(w) - right, 0, w - 1)
+    return images.take(rows, axis=1).take(columns, axis=2)
+
+
+def warped(
+    images: np.ndarray,
+    rng: np.random.Generator,
+    degrees: float | np.ndarray = 0,
+    elastic: float = 0,
+) -> np.ndarray:
+    """Turn anticlockwise, by one angle or one for each image, and bend by about `elastic` pixels."""
+    n, h, w = images.shape
+    angles = np.broadcast_to(np.radians(degrees, dtype=np.float32), n)[:, None, None]
+    knots = rng.standard_normal((2, n, _KNOTS, _KNOTS), np.float32) * np.float32(elastic)
+    down, across = (resampling(_KNOTS, side).astype(np.float32) for side in (h, w))
+    y, x = (np.arange(side, dtype=np.float32) - (side - 1) / 2 for side in (h, w))
+    out = np.empty_like(images)
+
+    def warp(part: slice) -> None:
+        cos, sin = np.cos(angles[part]), np.sin(angles[part])
+        bend_x, bend_y = down @ knots[:, part] @ across.T
+        from_x, from_y = cos * x - sin * y[:, None] + bend_x, sin * x + cos * y[:, None] + bend_y
+        grid = np.stack([from_x * (2 / w), from_y * (2 / h)], axis=-1)
+        feed = {"images": images[part, None].astype(np.float32), "grid": grid}
+        result = _sampler().run(None, feed)[0][:, 0]
+        out[part] = result.round() if images.dtype == np.uint8 else result
+
+    list(cores.spread(warp, cores.slices(n, max(1, 100_000 // (h * w)))))
+    return out
+
+
+@cache
+def _sampler() -> InferenceSession:
+    g = Graph()
+    images = g.input("images", np.float32, ("n", 1, "h", "w"))
+    grid = g.input("grid", np.float32, ("n", "h", "w", 2))
+    g.output("out", g.op("GridSample", images, grid, padding_mode="border"))
+    return open_session(g.serialize())

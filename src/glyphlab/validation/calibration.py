@@ -1,0 +1,22 @@
+"""Temperature scaling: one number that makes a model's confidence match its accuracy."""
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+
+
+def fit_sharpness(scores: np.ndarray, truth: np.ndarray) -> float:
+    """The factor for held-out (n, classes) scores whose softmax has the lowest log loss."""
+    n, k = scores.shape
+    # Laplace's rule: a few images without an error are no proof that there will never be one.
+    doubt = 1 / (n + 2)
+    targets = np.full((n, k), doubt / (k - 1))
+    targets[np.arange(n), truth] = 1 - doubt
+    scores = scores.astype(np.float64)
+    unit = np.ptp(scores, axis=1).mean() or 1.0
+
+    def loss(log_factor: float) -> float:
+        return -(targets * log_softmax(scores * (np.exp(log_factor) / unit), axis=1)).sum()
+
+    best = minimize_scalar(loss, bounds=(-4, 8), method="bounded", options={"xatol": 1e-3})
+    return float(np.exp(best.x) / unit)

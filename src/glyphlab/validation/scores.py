@@ -1,0 +1,63 @@
+"""Accuracy with an interval that allows for groups of related images."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+
+@dataclass(frozen=True)
+class Score:
+    """How well a model did on images that it had not seen.
+
+    Attributes
+    ----------
+    accuracy_interval : the 95% interval
+    groups : how many independent groups the images form
+    """
+
+    accuracy: float
+    accuracy_interval: tuple[float, float]
+    log_loss: float
+    images: int
+    errors: int
+    groups: int
+
+
+def score(probabilities: np.ndarray, truth: np.ndarray, groups: np.ndarray) -> Score:
+    """Score (n, classes) probabilities. `truth` is the right column, or -1 if there is none."""
+    right = probabilities.argmax(axis=1) == truth
+    given = np.where(truth >= 0, probabilities[np.arange(len(truth)), truth], 0)
+    return Score(
+        accuracy=float(right.mean()),
+        accuracy_interval=accuracy_interval(right, groups),
+        log_loss=float(-np.log(np.maximum(given, 1e-15, dtype=float)).mean()),
+        images=len(truth),
+        errors=int((~right).sum()),
+        groups=len(np.unique(groups)),
+    )
+
+
+def accuracy_interval(right: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
+    """The exact (Clopper-Pearson) 95% interval, on as many images as the groups are worth.
+
+    This is Korn and Graubard's method for clustered samples. It is what resampling whole groups
+    approximates, and unlike that it stays wide when there are few errors or none.
+    """
+    n = _effective_size(right, np.unique(groups, return_inverse=True)[1])
+    hits = right.mean() * n
+    low = special.betaincinv(hits, n - hits + 1, 0.025) if right.any() else 0
+    high = 1 if right.all() else special.betaincinv(hits + 1, n - hits, 0.975)
+    return float(low), float(high)
+
+
+def _effective_size(right: np.ndarray, groups: np.ndarray) -> float:
+    sizes = np.bincount(groups)
+    n, count, p = len(right), len(sizes), right.mean()
+    if count in (1, n) or p in (0, 1):
+        return n**2 / float(sizes @ sizes)  # Nothing shows that a group is worth more than one.
+    surprises = np.bincount(groups, right - p)
+    variance = count / (count - 1) * (surprises @ surprises) / n**2
+    size = min(n, p * (1 - p) / variance) if variance else n
+    few_groups = (special.stdtrit(n - 1, 0.975) / special.stdtrit(count - 1, 0.975)) ** 2
+    return max(1.0, size * few_groups)

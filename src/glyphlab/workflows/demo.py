@@ -1,0 +1,24 @@
+"""The main job, on the digits that come with the package."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from glyphlab import progress
+from glyphlab.data.load import load_data
+from glyphlab.workflows.runs import Folder, Run
+from glyphlab.workflows.train import train
+
+SAMPLE = Path(__file__).parent.parent / "bundled" / "mnist-sample.npz"
+
+
+def demo(
+    *, out: Folder | None = None, seed: int = 0, jobs: int | None = None, verbose: bool = True
+) -> Run:
+    """Train on a sample of MNIST, then score and predict other digits. It needs no network."""
+    with progress.shown(verbose):
+        progress.note("Digits from MNIST, by Y. LeCun, C. Cortes and C. Burges (CC BY-SA 3.0)")
+    sample = load_data(SAMPLE)
+    assert sample.test is not None
+    data = replace(sample, source="The MNIST sample", notes=(), test=None)
+    test = replace(sample.test, source="The MNIST sample's test split", notes=())
+    return train(data, test=test, predict=test, out=out, seed=seed, jobs=jobs, verbose=verbose)

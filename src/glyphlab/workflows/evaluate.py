@@ -1,0 +1,78 @@
+"""Score a saved model on labelled images."""
+
+import os
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from glyphlab.data.dataset import Dataset
+from glyphlab.errors import GlyphlabError
+from glyphlab.model.saved import Model, load_model
+from glyphlab.validation.scores import score
+from glyphlab.workflows.inputs import Note, load_unseen
+from glyphlab.workflows.runs import Folder, Run, running
+from glyphlab.workflows.scoring import choose_groups, describe_test, groups_column, some_of
+
+
+def evaluate(
+    model: Model | str | os.PathLike[str],
+    data: Any,
+    *,
+    groups: Any = None,
+    out: Folder | None = None,
+    jobs: int | None = None,
+    verbose: bool = True,
+    **reading: Any,
+) -> Run:
+    """Score `model` on `data`, leaving out the images that it was trained on.
+
+    Parameters
+    ----------
+    model : a Model, a model file or a run folder
+    data : anything that `load_data` reads, or a list of files; `reading` holds its options
+    groups : as for `train`; here they widen the interval
+    out : a folder to save the run in
+    jobs : how many threads to use; all by default
+    verbose : show notes and progress on stderr
+    """
+    with running("evaluate", out, jobs, verbose) as run:
+        model = load_model(model)
+        reading["groups"] = groups_column(groups)
+        test = load_unseen(data, model.image_size, run.note, labelled=True, **reading)
+        truth = class_numbers(test, model.classes, run.note)
+        run.result["recipe"] = model.manifest["recipe"]
+        run.result["test"] = score_test(model, test, truth, groups)
+        run.summary = describe_test(run["test"])
+    return run
+
+
+def class_numbers(data: Dataset, classes: np.ndarray, note: Note) -> np.ndarray:
+    """Each label's place in `classes`, or -1. As text, since one odd label makes all labels text."""
+    places = {str(label): place for place, label in enumerate(classes.tolist())}
+    labels, codes = np.unique(np.asarray(data.labels).astype(str), return_inverse=True)
+    unknown = [label for label in labels.tolist() if label not in places]
+    if len(unknown) == len(labels):
+        raise GlyphlabError(
+            f"The labels of {data.source} ({some_of(unknown)}) are not those that the model learns "
+            f"({some_of(list(places))})."
+        )
+    truth = np.array([places.get(label, -1) for label in labels.tolist()])[codes]
+    if unknown:
+        note(
+            f"{(truth < 0).sum():,} images of {data.source} have a label that the training data "
+            f"lacks ({some_of(unknown)}). They count as errors."
+        )
+    return truth
+
+
+def score_test(model: Model, data: Dataset, truth: np.ndarray, groups: Any) -> dict[str, Any]:
+    """The `test` part of a result. Its accuracy is None if the model was trained on every image."""
+    probabilities, seen = model.predict_proba(data), model.was_trained_on(data)
+    result: dict[str, Any] = {"source": data.source, "accuracy": None, "images": 0}
+    if not seen.all():
+        related = choose_groups(data, groups, lambda *texts: None)
+        result |= asdict(score(probabilities[~seen], truth[~seen], related[~seen]))
+    right = probabilities[seen].argmax(axis=1) == truth[seen]
+    accuracy = float(right.mean()) if len(right) else None
+    return {**result, "seen_in_training": {"images": len(right), "accuracy": accuracy}}

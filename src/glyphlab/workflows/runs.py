@@ -1,0 +1,134 @@
+"""What a command produced, and the folder that it is saved in."""
+
+import itertools
+import json
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from glyphlab import cores, progress
+from glyphlab.errors import GlyphlabError
+from glyphlab.files import write_atomically
+from glyphlab.model.saved import Model
+from glyphlab.version import __version__
+from glyphlab.workflows.predictions import Predictions
+
+Folder = str | os.PathLike[str]
+RUNS = Path("glyphlab-runs")
+_FILES = ("model.onnx", "predictions.csv", "result.json")
+
+
+@dataclass
+class Run:
+    """The outcome of `train`, `evaluate` or `inspect`. Index it as `run["test"]["accuracy"]`.
+
+    Attributes
+    ----------
+    result : what `result.json` holds
+    summary : the result in words, which is also `str(run)`
+    folder : where it was saved, if it was
+    """
+
+    result: dict[str, Any]
+    summary: str = ""
+    model: Model | None = None
+    predictions: Predictions | None = None
+    folder: Path | None = None
+    _files: list[str] = field(default_factory=list)
+
+    def __getitem__(self, key: str) -> Any:
+        return self.result[key]
+
+    def __repr__(self) -> str:
+        saved = [f"Saved in {self.folder}: {', '.join(self._files)}"] if self.folder else []
+        return progress.printable("\n".join([self.summary, *saved]))
+
+    def note(self, *texts: str) -> None:
+        """Tell the user, and keep it in the result."""
+        progress.note(*texts)
+        self.result["notes"].extend(texts)
+
+    def to_json(self) -> str:
+        return json.dumps(self.result, indent=2, allow_nan=False)
+
+    def save(self, folder: Folder | None = None) -> Path:
+        """Write into `folder`, which may not hold an earlier run; by default, into a new one."""
+        self.folder = folder = new_folder(self["command"]) if folder is None else _claim(folder)
+        self.result["folder"] = str(folder)
+        self._files = []
+        for name, part in (("model.onnx", self.model), ("predictions.csv", self.predictions)):
+            if part is not None:
+                part.save(folder / name)
+                self._files.append(name)
+        write_atomically(folder / "result.json", f"{self.to_json()}\n".encode())
+        self._files.append("result.json")
+        return folder
+
+
+@contextmanager
+def running(command: str, out: Folder | None, jobs: int | None, verbose: bool) -> Iterator[Run]:
+    """A run for the block to fill in. It is saved at the end if `out` is given."""
+    start = time.perf_counter()
+    run = Run({"command": command, "version": __version__, "notes": []})
+    was_there = out is None or Path(out).expanduser().exists()
+    folder = None if out is None else _claim(out)  # A bad folder is found before the work is done.
+    with progress.shown(verbose):
+        try:
+            with cores.limit(jobs):
+                yield run
+        except BaseException:
+            if folder and not was_there:
+                with suppress(OSError):
+                    folder.rmdir()
+            raise
+        run.result["seconds"] = round(time.perf_counter() - start, 3)
+        if folder and _holds_a_run(folder):
+            run.note(f"Another run took {folder} meanwhile, so this one gets a new folder.")
+            run.save()
+        elif folder:
+            run.save(folder)
+
+
+def new_folder(command: str) -> Path:
+    """Make a folder under glyphlab-runs that no other run has."""
+    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{command}"
+    with _reporting(RUNS):
+        RUNS.mkdir(exist_ok=True)
+        for number in itertools.count(1):
+            folder = RUNS / (stem if number == 1 else f"{stem}-{number}")
+            with suppress(FileExistsError):
+                folder.mkdir()
+                break
+    return folder
+
+
+def _holds_a_run(folder: Path) -> bool:
+    return any((folder / name).exists() for name in _FILES)
+
+
+def _claim(out: Folder) -> Path:
+    folder = Path(out).expanduser()
+    with _reporting(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK):
+            raise GlyphlabError(f"You may not write in {folder}. Give another folder with --out.")
+        if _holds_a_run(folder):
+            raise GlyphlabError(
+                f"{folder} holds an earlier run, which is never overwritten. Give another folder "
+                "with --out, or delete that one."
+            )
+    return folder
+
+
+@contextmanager
+def _reporting(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise GlyphlabError(
+            f"Cannot make the folder {folder}: {error.strerror}. Give another with --out."
+        ) from error
