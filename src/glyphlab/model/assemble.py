@@ -9,13 +9,23 @@ import numpy as np
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.duplicates import image_hashes
 from glyphlab.graph.builder import Graph
+from glyphlab.model.answers import Answers
 from glyphlab.model.container import pack
 from glyphlab.model.saved import Model
 from glyphlab.version import __version__
 
 
-def assemble(estimator: Any, data: Dataset, sharpness: float = 1.0, **facts: Any) -> Model:
-    """The model of an estimator that was fitted on `data`. `facts` are added to its manifest."""
+def assemble(
+    estimator: Any,
+    data: Dataset,
+    sharpness: float = 1.0,
+    held_out: Answers | None = None,
+    **facts: Any,
+) -> Model:
+    """The model of an estimator that was fitted on `data`. `facts` are added to its manifest.
+
+    `sharpness` calibrates the class scores. `held_out` is how the validation images were answered.
+    """
     classes, counts = np.unique(np.asarray(data.labels), return_counts=True)
     h, w = data.size
     g = Graph()

@@ -8,6 +8,7 @@ from glyphlab.recipes.language import Call, Choices, Recipe, parse
 from glyphlab.recipes.table import STEPS, find
 from glyphlab.steps.base import Classifier, Step, Transform
 from glyphlab.steps.chain import Chain, ClassifierChain
+from glyphlab.steps.rules import SEED
 
 # What scikit-learn calls the parameters that have shorter names here.
 _FAMILIAR_NAMES = {
@@ -28,8 +29,18 @@ def make(recipe: str, *, seed: int | None = None, device: str | None = None) -> 
     Several steps make a Pipeline whose parameters are named like `svm__C`. `seed` and `device` go
     to every step that has one, unless the recipe sets it.
     """
+    if seed is not None and not SEED.allows(seed):
+        raise GlyphlabError(f"The seed must be {SEED.text}, not {seed!r}.")
     shared = {k: v for k, v in {"seed": seed, "device": device}.items() if v is not None}
     return _build(parse(recipe), shared)
+
+
+def make_classifier(recipe: str, *, seed: int, device: str | None) -> Any:
+    """`make`, for a recipe that is to be trained on labels and saved."""
+    estimator = make(recipe, seed=seed, device=device)
+    if not isinstance(estimator, Classifier | ClassifierChain):
+        raise GlyphlabError(f'The recipe must end in a classifier, as in "{recipe} | svm".')
+    return estimator
 
 
 def _build(recipe: Recipe, shared: dict[str, Any]) -> Any:

@@ -32,7 +32,7 @@ STEPS = {
     "moments": Entry(Moments, {"spread": [4.0, 4.4, 4.8]}),
     "gradients": Entry(Gradients, {"grid": [5, 7, 9], "directions": [8, 16]}),
     "pca": Entry(PCA, {"components": [0.8, 0.85, 0.9, 0.95]}),
-    "quick": Entry(Quick, {"components": [80, 160, 320], "C": [2, 8, 32]}),
+    "quick": Entry(Quick, {"components": [96, 192, 384], "C": [2, 8, 32]}),
     "svm": Entry(SVM, {"C": [1, 2, 5, 10, 30]}),
 }
 

@@ -9,45 +9,62 @@ from scipy.special import softmax
 from glyphlab import progress
 from glyphlab.validation.calibration import fit_sharpness
 from glyphlab.validation.folds import run_fold
-from glyphlab.validation.scores import Score, score
+from glyphlab.validation.problem import Problem
 from glyphlab.validation.splits import Split, folds, holdout
 
-_FOLDS = 5
+FOLDS = 5
 _HOLDOUT_FROM_IMAGES = 3000
 _HOLDOUT_FROM_GROUPS = 300  # A fifth of fewer groups gives too wide an interval.
 _HOLDOUT_SHARE = 0.2
 _HOLDOUT_MOST = 20_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Estimate:
-    """A score, how it was found, and the factor that calibrates the class scores."""
+    """Held-out `rows` with their probabilities, and the factor that calibrated the class scores."""
 
-    score: Score
-    method: str
+    rows: np.ndarray
+    probabilities: np.ndarray
     sharpness: float
-    unscored_classes: np.ndarray
+    method: str
 
 
-def estimate(
-    estimator: Any, images: np.ndarray, y: np.ndarray, groups: np.ndarray, seed: int
-) -> Estimate | None:
-    """Fit copies of `estimator` and score them on unseen groups. None if no split is possible."""
-    splits = [s for s in _splits(y, groups, seed) if len(s[1]) and len(np.unique(y[s[0]])) > 1]
+def estimate(estimator: Any, problem: Problem, splits: list[Split]) -> Estimate | None:
+    """Fit a copy of `estimator` for each split. None if there is no split."""
     if not splits:
         return None
-    held = np.concatenate([rows for _, rows in splits])
-    method = "hold-out" if len(splits) == 1 else f"{len(splits)}-fold cross-validation"
-    progress.note(f"Measuring accuracy by {method} on {len(held):,} images")
-    scores = np.concatenate([run_fold(estimator, images, y, groups, split) for split in splits])
-    sharpness = fit_sharpness(scores, y[held])
-    probabilities = softmax(scores.astype(np.float64) * sharpness, axis=1)
-    return Estimate(
-        score(probabilities, y[held], groups[held]), method, sharpness, np.setdiff1d(y, y[held])
-    )
+    held = sum(len(rows) for _, rows in splits)
+    progress.note(f"Measuring accuracy by {method_name(splits)} on {held:,} images")
+    return calibrate([run_fold(estimator, problem, split) for split in splits], problem, splits)
 
 
-def _splits(y: np.ndarray, groups: np.ndarray, seed: int) -> list[Split]:
-    if len(y) < _HOLDOUT_FROM_IMAGES or len(np.unique(groups)) < _HOLDOUT_FROM_GROUPS:
-        return folds(y, groups, _FOLDS, seed)
-    return [holdout(y, groups, min(_HOLDOUT_SHARE, _HOLDOUT_MOST / len(y)), seed)]
+def calibrate(scores: list[np.ndarray], problem: Problem, splits: list[Split]) -> Estimate:
+    """The estimate from each split's held-out class scores."""
+    rows, joined = np.concatenate([held for _, held in splits]), np.concatenate(scores)
+    sharpness = fit_sharpness(joined, problem.y[rows])
+    probabilities = softmax(joined.astype(np.float64) * sharpness, axis=1)
+    return Estimate(rows, probabilities, sharpness, method_name(splits))
+
+
+def method_name(splits: list[Split]) -> str:
+    return "hold-out" if len(splits) == 1 else f"{len(splits)}-fold cross-validation"
+
+
+def default_splits(problem: Problem, seed: int) -> list[Split]:
+    """A hold-out if that scores enough images, else folds."""
+    if len(problem) < _HOLDOUT_FROM_IMAGES or len(np.unique(problem.groups)) < _HOLDOUT_FROM_GROUPS:
+        return fold_splits(problem, FOLDS, seed)
+    return holdout_splits(problem, None, seed)
+
+
+def fold_splits(problem: Problem, count: int, seed: int) -> list[Split]:
+    return _usable(folds(problem.y, problem.groups, count, seed), problem)
+
+
+def holdout_splits(problem: Problem, share: float | None, seed: int) -> list[Split]:
+    share = share or min(_HOLDOUT_SHARE, _HOLDOUT_MOST / len(problem))
+    return _usable([holdout(problem.y, problem.groups, share, seed)], problem)
+
+
+def _usable(splits: list[Split], problem: Problem) -> list[Split]:
+    return [s for s in splits if len(s[1]) and len(np.unique(problem.y[s[0]])) > 1]

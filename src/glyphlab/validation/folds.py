@@ -5,17 +5,27 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from glyphlab.validation.problem import Problem
 from glyphlab.validation.splits import Split
 
 
-def run_fold(
-    estimator: Any, images: np.ndarray, y: np.ndarray, groups: np.ndarray, split: Split
-) -> np.ndarray:
-    """(held-out rows, classes) scores from a fresh copy of `estimator`. `y` holds class numbers."""
-    train, held = split
-    fitted = clone(estimator).fit(images[train], y[train], groups=groups[train])
-    known = fitted.class_scores(images[held])
-    # A class that the training side lacks ranks below all others.
-    scores = np.repeat(known.min(axis=1, keepdims=True) - 1, y.max() + 1, axis=1)
+def fit(estimator: Any, problem: Problem) -> Any:
+    """A fitted copy of `estimator`."""
+    return clone(estimator).fit(
+        problem.images, problem.y, sample_weight=problem.weights, groups=problem.groups
+    )
+
+
+def all_class_scores(fitted: Any, x: np.ndarray, class_count: int) -> np.ndarray:
+    """(n, class_count) scores. A class that the training side lacked ranks below all others."""
+    known = fitted.class_scores(x)
+    scores = np.repeat(known.min(axis=1, keepdims=True) - 1, class_count, axis=1)
     scores[:, fitted.classes_] = known
     return scores
+
+
+def run_fold(estimator: Any, problem: Problem, split: Split) -> np.ndarray:
+    """The held-out rows' scores, from a copy of `estimator` fitted on the other rows."""
+    train, held = split
+    fitted = fit(estimator, problem.take(train))
+    return all_class_scores(fitted, problem.images[held], problem.class_count)

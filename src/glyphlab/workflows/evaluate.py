@@ -8,11 +8,18 @@ import numpy as np
 
 from glyphlab.data.dataset import Dataset
 from glyphlab.errors import GlyphlabError
+from glyphlab.model.answers import Answers
 from glyphlab.model.saved import Model, load_model
 from glyphlab.validation.scores import score
 from glyphlab.workflows.inputs import Note, load_unseen
 from glyphlab.workflows.runs import Folder, Run, running
-from glyphlab.workflows.scoring import choose_groups, describe_test, groups_column, some_of
+from glyphlab.workflows.scoring import (
+    choose_groups,
+    describe_test,
+    groups_column,
+    one_against_rest,
+    some_of,
+)
 
 
 def evaluate(
@@ -39,11 +46,11 @@ def evaluate(
     with running("evaluate", out, jobs, verbose) as run:
         model = load_model(model)
         reading["groups"] = groups_column(groups)
-        test = load_unseen(data, model.image_size, run.note, labelled=True, **reading)
+        test = load_unseen(data, model, run.note, labelled=True, **reading)
+        test = one_against_rest(test, model.manifest.get("positive"))
         truth = class_numbers(test, model.classes, run.note)
         run.result["recipe"] = model.manifest["recipe"]
-        run.result["test"] = score_test(model, test, truth, groups)
-        run.summary = describe_test(run["test"])
+        score_test(run, model, test, truth, groups)
     return run
 
 
@@ -66,13 +73,15 @@ def class_numbers(data: Dataset, classes: np.ndarray, note: Note) -> np.ndarray:
     return truth
 
 
-def score_test(model: Model, data: Dataset, truth: np.ndarray, groups: Any) -> dict[str, Any]:
-    """The `test` part of a result. Its accuracy is None if the model was trained on every image."""
+def score_test(run: Run, model: Model, data: Dataset, truth: np.ndarray, groups: Any) -> None:
+    """Add the `test` part to a run. It has no accuracy if the model was trained on every image."""
     probabilities, seen = model.predict_proba(data), model.was_trained_on(data)
     result: dict[str, Any] = {"source": data.source, "accuracy": None, "images": 0}
-    if not seen.all():
-        related = choose_groups(data, groups, lambda *texts: None)
-        result |= asdict(score(probabilities[~seen], truth[~seen], related[~seen]))
+    if len(new := np.flatnonzero(~seen)):
+        related = choose_groups(data, groups, lambda *texts: None)[new]
+        run.test = Answers(data, new, model.classes, probabilities[new], truth[new], related)
+        result |= asdict(score(probabilities[new], truth[new], related))
     right = probabilities[seen].argmax(axis=1) == truth[seen]
     accuracy = float(right.mean()) if len(right) else None
-    return {**result, "seen_in_training": {"images": len(right), "accuracy": accuracy}}
+    run.result["test"] = result | {"seen_in_training": {"images": len(right), "accuracy": accuracy}}
+    run.summary = f"{run.summary}\n{describe_test(run['test'])}".lstrip()

@@ -7,7 +7,7 @@ from typing import Any
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.load import load_data
 from glyphlab.errors import GlyphlabError
-from glyphlab.model.saved import check_size
+from glyphlab.model.saved import Model, check_size
 
 Note = Callable[..., None]
 
@@ -22,10 +22,21 @@ def load(source: Any, note: Note, **reading: Any) -> Dataset:
     return data
 
 
+def load_training(source: Any, note: Note, **reading: Any) -> Dataset:
+    """Labelled images to learn from."""
+    data = load(source, note, **reading)
+    require_labels(data, "learned from")
+    return data
+
+
 def load_unseen(
-    source: Any, expect: tuple[int, int], note: Note, *, labelled: bool, **reading: Any
+    source: Any, target: Model | Dataset, note: Note, *, labelled: bool, **reading: Any
 ) -> Dataset:
-    """Images to score or predict. Of a source with two splits, that is the test split."""
+    """Images to score or predict with a model, or with the model of some training data.
+
+    Of a source with two splits, that is the test split.
+    """
+    expect = target.image_size if isinstance(target, Model) else target.size
     data = load(source, note, expect=expect, **reading)
     if data.test is not None and (data.test.labels is not None or not labelled):
         note(f"{data.source} holds two splits; using the {len(data.test):,} test images.")

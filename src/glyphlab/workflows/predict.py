@@ -43,7 +43,7 @@ def predict(
         _check_output(Path(output), [model, *(data if isinstance(data, list) else [data])])
     with progress.shown(verbose), cores.limit(jobs):
         model = load_model(model)
-        images = load_unseen(data, model.image_size, progress.note, labelled=False, **reading)
+        images = load_unseen(data, model, progress.note, labelled=False, **reading)
         layout = choose_layout(images, like)
         answers = answer(
             model, images, layout, progress.note, probabilities=probabilities, names=names

@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from glyphlab import cores, progress
+from glyphlab.data.dataset import Dataset
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import write_atomically
+from glyphlab.model.answers import Answers
 from glyphlab.model.saved import Model
 from glyphlab.version import __version__
 from glyphlab.workflows.predictions import Predictions
@@ -31,6 +33,12 @@ class Run:
     result : what `result.json` holds
     summary : the result in words, which is also `str(run)`
     folder : where it was saved, if it was
+    data : the images that were learned from or inspected
+    unlabelled : the images that `predictions` answers
+    estimator : the fitted scikit-learn estimator behind `model`
+    validation, test : how the held-out and the test images were answered
+    candidates : the same for each recipe of a comparison
+    files : more files to save, by name
     """
 
     result: dict[str, Any]
@@ -38,6 +46,13 @@ class Run:
     model: Model | None = None
     predictions: Predictions | None = None
     folder: Path | None = None
+    data: Dataset | None = None
+    unlabelled: Dataset | None = None
+    estimator: Any = None
+    validation: Answers | None = None
+    test: Answers | None = None
+    candidates: dict[str, Answers] = field(default_factory=dict)
+    files: dict[str, bytes] = field(default_factory=dict)
     _files: list[str] = field(default_factory=list)
 
     def __getitem__(self, key: str) -> Any:
@@ -64,13 +79,16 @@ class Run:
             if part is not None:
                 part.save(folder / name)
                 self._files.append(name)
-        write_atomically(folder / "result.json", f"{self.to_json()}\n".encode())
-        self._files.append("result.json")
+        for name, content in {**self.files, "result.json": f"{self.to_json()}\n".encode()}.items():
+            write_atomically(folder / name, content)
+            self._files.append(name)
         return folder
 
 
 @contextmanager
-def running(command: str, out: Folder | None, jobs: int | None, verbose: bool) -> Iterator[Run]:
+def running(
+    command: str, out: Folder | None, jobs: int | None, verbose: bool, report: bool = True
+) -> Iterator[Run]:
     """A run for the block to fill in. It is saved at the end if `out` is given."""
     start = time.perf_counter()
     run = Run({"command": command, "version": __version__, "notes": []})

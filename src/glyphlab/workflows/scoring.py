@@ -1,5 +1,6 @@
 """What `train` and `evaluate` share: the groups behind a score, and a score in words."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,19 @@ def choose_groups(data: Dataset, groups: Any, note: Note) -> np.ndarray:
 
 def _is_none(groups: Any) -> bool:
     return isinstance(groups, str) and groups.lower() == "none"
+
+
+def one_against_rest(data: Dataset, positive: int | str | None) -> Dataset:
+    """`data` with two labels, such as "5" and "not 5". With no `positive`, it is unchanged."""
+    if positive is None:
+        return data
+    labels = np.asarray(data.labels).astype(str)
+    name = {str(k): v for k, v in data.class_names.items()}.get(str(positive))
+    names: dict[int | str, str] = (
+        {str(positive): name, f"not {positive}": f"not {name}"} if name else {}
+    )
+    labels = np.where(labels == str(positive), str(positive), f"not {positive}")
+    return replace(data, labels=labels, class_names=names)
 
 
 def some_of(labels: list[Any]) -> str:

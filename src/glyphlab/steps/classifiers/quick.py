@@ -43,7 +43,7 @@ class Quick(Classifier):
     }
 
     def __init__(
-        self, normalise: bool | str = "auto", components: int = 160, C: float = 5.0, seed: int = 0
+        self, normalise: bool | str = "auto", components: int = 192, C: float = 8.0, seed: int = 0
     ) -> None:
         self.normalise = normalise
         self.components = components

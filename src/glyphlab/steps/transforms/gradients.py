@@ -29,7 +29,7 @@ class Gradients(Transform):
     gives = "vectors"
     rules: ClassVar = {"directions": whole(4, 64), "grid": whole(1, 32), "blur": POSITIVE}
 
-    def __init__(self, directions: int = 16, grid: int = 7, blur: float = 0.45) -> None:
+    def __init__(self, directions: int = 16, grid: int = 7, blur: float = 0.55) -> None:
         self.directions = directions
         self.grid = grid
         self.blur = blur

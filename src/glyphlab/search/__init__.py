@@ -1,0 +1,1 @@
+"""Choosing among models: comparing, tuning and spending a time budget."""

@@ -1,0 +1,32 @@
+"""What there is to learn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Labelled images in the form that fitting and splitting need.
+
+    Attributes
+    ----------
+    images : (n, h, w) uint8
+    y : (n,) class numbers, below `class_count`
+    groups : (n,) equal for images that must stay on one side of a split
+    weights : (n,) how much each image counts in fitting
+    """
+
+    images: np.ndarray
+    y: np.ndarray
+    groups: np.ndarray
+    weights: np.ndarray
+    class_count: int
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, rows: np.ndarray) -> "Problem":
+        return Problem(
+            self.images[rows], self.y[rows], self.groups[rows], self.weights[rows], self.class_count
+        )
