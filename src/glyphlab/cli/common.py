@@ -39,6 +39,16 @@ Like = Annotated[
 Seed = Annotated[int, typer.Option(metavar="N", help="The same seed gives the same result.")]
 Jobs = Annotated[int | None, option("--jobs", metavar="N", text="Threads; by default, all cores.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+NoReport = Annotated[bool, typer.Option("--no-report", help="Do not write report.html.")]
+Positive = Annotated[
+    str | None, option("--positive", metavar="LABEL", text="Learn this label against all others.")
+]
+CheckLabels = Annotated[
+    bool,
+    typer.Option(
+        "--check-labels", help="Cross-validate, to look for wrong labels among all the images."
+    ),
+]
 
 
 @contextmanager
