@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +14,7 @@ from onnx import helper, numpy_helper
 from glyphlab.errors import GlyphlabError
 
 # ONNX Runtime rejects the newest versions that onnx would choose.
-OPSETS = {"": 21, "ai.onnx.ml": 5}
+OPSET = 21
 IR_VERSION = 10
 MAX_BYTES = 2_000_000_000  # A protobuf message ends at 2 GiB; the rest is left for metadata.
 
@@ -90,20 +91,23 @@ class Graph:
 
     def __init__(self) -> None:
         self.batch = 1024
-        self._model = helper.make_model(helper.make_graph([], "glyphlab", [], []))
+        self._model = helper.make_model(
+            helper.make_graph([], "glyphlab", [], []),
+            ir_version=IR_VERSION,
+            opset_imports=[helper.make_opsetid("", OPSET)],
+            producer_name="glyphlab",
+        )
         self._names = 0
         self._bytes = 0
 
     def input(self, name: str, dtype: DTypeLike, shape: tuple[int | str, ...]) -> Value:
         """Declare an input. A text in `shape` is an axis of any length."""
-        info = helper.make_tensor_value_info(name, _element_type(dtype), shape)
-        self._model.graph.input.append(info)
+        self._model.graph.input.append(_info(name, dtype, shape))
         return Value(self, name, np.dtype(dtype))
 
     def output(self, name: str, value: Value, shape: tuple[int | str, ...] | None = None) -> None:
         self._model.graph.node.append(helper.make_node("Identity", [value.name], [name]))
-        info = helper.make_tensor_value_info(name, _element_type(value.dtype), shape)
-        self._model.graph.output.append(info)
+        self._model.graph.output.append(_info(name, value.dtype, shape))
 
     def constant(self, array: Any) -> Value:
         """Store an array in the graph. float64 becomes float32."""
@@ -132,24 +136,50 @@ class Graph:
         dtype = next(x.dtype for x in inputs if isinstance(x, Value))
         names = [self._operand(x, dtype) for x in inputs]
         outputs = [self._new_name(kind) for _ in range(count)]
-        for key, attribute in attrs.items():
-            if isinstance(attribute, np.ndarray):
-                attrs[key] = numpy_helper.from_array(attribute)
         self._model.graph.node.append(helper.make_node(kind, names, outputs, **attrs))
         return [Value(self, name, dtype) for name in outputs]
+
+    def until_stable(self, step: Callable[[Value], Value], start: Value) -> Value:
+        """Apply `step` to `start` again and again, until that changes nothing."""
+        state = Value(self, self._new_name("state"), start.dtype)
+
+        def body() -> list[Value]:
+            after = step(state)
+            return [
+                self.op("ReduceMax", self.op("Abs", after - state), keepdims=0).cast(bool),
+                after,
+            ]
+
+        turn, going = (_info(self._new_name("loop"), dtype, ()) for dtype in (np.int64, bool))
+        graph, _ = self._subgraph(body, [turn, going, _info(state.name, state.dtype)])
+        return self.op("Loop", None, np.array(True), start, body=graph)
+
+    def either(
+        self, test: Value, then: Callable[[], list[Value]], otherwise: Callable[[], list[Value]]
+    ) -> list[Value]:
+        """Compute only the branch that `test` chooses."""
+        (first, likes), (second, _) = self._subgraph(then, []), self._subgraph(otherwise, [])
+        results = self.ops("If", len(likes), test, then_branch=first, else_branch=second)
+        return [Value(self, r.name, like.dtype) for r, like in zip(results, likes, strict=True)]
 
     def limit_batch(self, rows: int) -> None:
         """Ask for batches small enough for this fragment's tensors to stay in cache or memory."""
         self.batch = max(1, min(self.batch, rows))
 
     def serialize(self) -> bytes:
-        model = self._model
-        model.ir_version = IR_VERSION
-        model.producer_name = "glyphlab"
-        del model.opset_import[:]
-        domains = sorted({node.domain for node in model.graph.node})
-        model.opset_import.extend(helper.make_opsetid(name, OPSETS[name]) for name in domains)
-        return model.SerializeToString()
+        return self._model.SerializeToString()
+
+    def _subgraph(
+        self, build: Callable[[], list[Value]], inputs: list[onnx.ValueInfoProto]
+    ) -> tuple[onnx.GraphProto, list[Value]]:
+        """The nodes that `build` adds, as a graph of their own. Constants stay in the main one."""
+        nodes = self._model.graph.node
+        first = len(nodes)
+        outputs = build()
+        infos = [_info(value.name, value.dtype) for value in outputs]
+        graph = helper.make_graph(nodes[first:], self._new_name("body"), inputs, infos)
+        del nodes[first:]
+        return graph, outputs
 
     def _operand(self, x: Any, dtype: np.dtype) -> str:
         if x is None:
@@ -165,3 +195,9 @@ class Graph:
 
 def _element_type(dtype: DTypeLike) -> onnx.TensorProto.DataType:
     return helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+
+
+def _info(
+    name: str, dtype: DTypeLike, shape: tuple[int | str, ...] | None = None
+) -> onnx.ValueInfoProto:
+    return helper.make_tensor_value_info(name, _element_type(dtype), shape)

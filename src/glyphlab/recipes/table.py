@@ -6,12 +6,22 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from glyphlab.errors import GlyphlabError, did_you_mean
+from glyphlab.steps.augment import Augment
 from glyphlab.steps.base import Classifier, Step
+from glyphlab.steps.classifiers.knn import KNN
+from glyphlab.steps.classifiers.linear.logistic import Logistic
+from glyphlab.steps.classifiers.linear.sgd import SGD
 from glyphlab.steps.classifiers.quick import Quick
 from glyphlab.steps.classifiers.svm.estimator import SVM
+from glyphlab.steps.classifiers.trees.adaboost import AdaBoost
+from glyphlab.steps.classifiers.trees.boosting import Boosting
+from glyphlab.steps.classifiers.trees.forest import Bagging, Forest
 from glyphlab.steps.transforms.gradients import Gradients
+from glyphlab.steps.transforms.loops import Loops
 from glyphlab.steps.transforms.moments import Deskew, Moments
+from glyphlab.steps.transforms.nzv import NearZeroVariance
 from glyphlab.steps.transforms.pca import PCA
+from glyphlab.steps.transforms.values import Contrast, MinMax, Standardize
 
 
 @dataclass(frozen=True)
@@ -28,12 +38,25 @@ class Entry:
 
 
 STEPS = {
+    "nzv": Entry(NearZeroVariance, {"ratio": [19, 99]}),
+    "contrast": Entry(Contrast, {"power": [0.33, 0.5, 1, 3]}),
+    "standardize": Entry(Standardize),
+    "minmax": Entry(MinMax),
     "deskew": Entry(Deskew),
+    "loops": Entry(Loops, {"threshold": [0.25, 0.4, 0.55]}),
     "moments": Entry(Moments, {"spread": [4.0, 4.4, 4.8]}),
     "gradients": Entry(Gradients, {"grid": [5, 7, 9], "directions": [8, 16]}),
     "pca": Entry(PCA, {"components": [0.8, 0.85, 0.9, 0.95]}),
     "quick": Entry(Quick, {"components": [96, 192, 384], "C": [2, 8, 32]}),
     "svm": Entry(SVM, {"C": [1, 2, 5, 10, 30]}),
+    "knn": Entry(KNN, {"k": [1, 3, 5, 7, 9, 15], "weights": ["uniform", "distance"]}),
+    "sgd": Entry(SGD, {"alpha": [1e-6, 1e-5, 1e-4], "strategy": ["ova", "ovo"]}),
+    "logistic": Entry(Logistic, {"C": [1e-6, 1e-4, 1e-2, 1, 100]}),
+    "forest": Entry(Forest, {"features": ["log2", "sqrt", 0.1], "bootstrap": [True, False]}),
+    "bagging": Entry(Bagging, {"min_leaf": [1, 3, 9]}),
+    "adaboost": Entry(AdaBoost, {"depth": [8, 12, 16], "rate": [0.5, 1.0]}),
+    "boosting": Entry(Boosting, {"leaves": [15, 31, 63], "rate": [0.15, 0.3]}),
+    "augment": Entry(Augment, {"shift": [0, 1], "rotate": [0, 10]}),
 }
 
 

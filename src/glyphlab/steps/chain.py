@@ -8,7 +8,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value
-from glyphlab.steps.base import Scoring, Transform, join, sample_rows
+from glyphlab.steps.base import Classifier, Scoring, Transform, join, sample_rows
+from glyphlab.steps.rules import Rule
 
 _SLAB = 50_000  # Rows whose features are held at once while predicting.
 
@@ -24,6 +25,9 @@ class Chain(Pipeline):
     @property
     def shape_in_(self) -> tuple[int, ...]:
         return self.steps[0][1].shape_in_
+
+    def needs_images(self) -> bool:
+        return any(step.needs_images() for _, step in self.steps)
 
     def accept(self, X: Any) -> np.ndarray:
         return self.steps[0][1].accept(X)
@@ -47,6 +51,16 @@ class ClassifierChain(Scoring, Chain):
 
     def details(self) -> dict[str, Any]:
         return self.steps[-1][1].details()
+
+
+CLASSIFIER = Rule(
+    "a recipe that ends in a classifier", lambda v: isinstance(v, Classifier | ClassifierChain)
+)
+
+
+def last_step(estimator: Any) -> Any:
+    """The end of a chain; any other step is its own end."""
+    return estimator.steps[-1][1] if isinstance(estimator, Chain) else estimator
 
 
 def fit_transforms(transforms: list[Transform], X: Any) -> Any:

@@ -1,15 +1,8 @@
-"""Graph fragments and measurements that the image transforms share."""
+"""Resizing images inside a graph."""
 
 import numpy as np
 
 from glyphlab.graph.builder import Value
-
-
-def border_weights(shape: tuple[int, ...]) -> np.ndarray:
-    """(h * w,) weights that average an image's outermost pixels."""
-    border = np.ones(shape)
-    border[1:-1, 1:-1] = 0
-    return border.ravel() / border.sum()
 
 
 def scaled_shape(shape: tuple[int, ...], longest: int) -> tuple[int, int]:

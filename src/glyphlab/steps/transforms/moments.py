@@ -5,33 +5,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from glyphlab.graph.builder import Graph, Value
-from glyphlab.steps.base import Transform
 from glyphlab.steps.rules import POSITIVE, whole
-from glyphlab.steps.transforms.imaging import border_weights, resize, scaled_shape
+from glyphlab.steps.transforms.imaging import resize, scaled_shape
+from glyphlab.steps.transforms.ink import InkTransform
 
 
-class _InkTransform(Transform):
-    """Separates ink from paper, measures the ink, and resamples it."""
-
-    takes = "images"
-    gives = "images"
-
-    def rows_needed(self) -> int:
-        return 500
-
-    def _learn_polarity(self, x: np.ndarray) -> None:
-        mean = x.mean(axis=0)
-        self.dark_ink_ = bool(mean @ border_weights(self.shape_in_) > mean.mean())
-
-    def _ink(self, g: Graph, x: Value) -> tuple[Value, Value]:
-        """How far each pixel stands out from its image's paper, and that paper's level."""
-        g.limit_batch(64)
-        x = x.cast()
-        paper = x @ border_weights(self.shape_in_)[:, None]
-        return g.op("Relu", paper - x if self.dark_ink_ else x - paper), paper
-
-
-class Moments(_InkTransform):
+class Moments(InkTransform):
     """Centre each symbol, remove its slant and bring it to a standard size.
 
     Suits ink on a plain background, light or dark. The result is light on black. The method
@@ -43,6 +22,7 @@ class Moments(_InkTransform):
     spread : how many standard deviations of the ink span the image
     """
 
+    gives = "images"
     rules: ClassVar = {"size": whole(4, 256), "spread": POSITIVE}
 
     def __init__(self, size: int = 28, spread: float = 4.4) -> None:
@@ -71,8 +51,10 @@ class Moments(_InkTransform):
         return _resample(g, ink, shape, self.shape_out_, mapping)
 
 
-class Deskew(_InkTransform):
+class Deskew(InkTransform):
     """Centre each symbol and remove its slant, keeping its size and its shades."""
+
+    gives = "images"
 
     def _fit(self, x: np.ndarray) -> tuple[int, ...]:
         self._learn_polarity(x)

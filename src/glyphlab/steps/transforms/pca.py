@@ -9,6 +9,7 @@ from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Transform
 from glyphlab.steps.rules import FLAG, NONE, SHARE, whole
+from glyphlab.steps.spread import column_means
 
 
 class PCA(Transform):
@@ -40,7 +41,7 @@ class PCA(Transform):
         return self.sample
 
     def _fit(self, x: np.ndarray) -> tuple[int, ...]:
-        self.mean_ = x.mean(axis=0, dtype=np.float64).astype(np.float32)
+        self.mean_ = column_means(x)
         variances, axes = _principal_axes(x, self.mean_)
         shares = variances / (variances.sum() or 1)
         if isinstance(self.components, Integral):

@@ -11,6 +11,7 @@ from glyphlab.steps.base import Classifier, Examples
 from glyphlab.steps.classifiers.products import dots, emit_squared_norms, exact, squared_norms
 from glyphlab.steps.classifiers.svm.kernels import Kernel, KernelValues
 from glyphlab.steps.rules import NONE, POSITIVE, SEED, number, one_of, whole
+from glyphlab.steps.spread import column_means, mean_squared_distance
 
 _SHARPNESS = 3.0  # Makes the softmax of margins a fair guess before any calibration.
 
@@ -78,7 +79,7 @@ class SVM(Classifier):
         if not exact(x):
             x = x.astype(np.float32, copy=False)
             if self.kernel == "rbf":  # Distances from dot products are precise near the origin.
-                self.centre_ = x.mean(axis=0, dtype=np.float64).astype(np.float32)
+                self.centre_ = column_means(x)
                 x = x - self.centre_
         values = KernelValues(self._kernel(), x)
         members = [rng.permutation(np.flatnonzero(y == c)) for c in range(k)]
@@ -151,11 +152,7 @@ def _interleave(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def _scale_gamma(x: np.ndarray) -> float:
-    mean = np.float32(x.mean(dtype=np.float64))
-    squares = sum(
-        squared_norms(x[part] - mean).sum(dtype=float) for part in cores.slices(len(x), 256)
-    )
-    return float(len(x) / squares) if squares else 1.0
+    return 1 / mean_squared_distance(x, np.float32(x.mean(dtype=np.float64)))
 
 
 def _caret_gamma(x: np.ndarray, rng: np.random.Generator) -> float:

@@ -1,0 +1,123 @@
+"""Growing the training set with changed copies, inside `fit` so that none crosses a split."""
+
+from collections.abc import Iterator
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import clone
+
+from glyphlab.errors import GlyphlabError
+from glyphlab.graph.builder import Graph, Value
+from glyphlab.steps.base import Classifier, Examples
+from glyphlab.steps.chain import CLASSIFIER, last_step
+from glyphlab.steps.classifiers.svm.estimator import SVM
+from glyphlab.steps.distortions import shifted, warped
+from glyphlab.steps.rules import FLAG, NONE, POSITIVE, SEED, number, tuple_of, whole
+from glyphlab.steps.transforms.values import Contrast
+
+_ELASTIC_COPIES = 2
+_MOST_BYTES = 8e9
+
+
+class Augment(Classifier):
+    """Train a classifier on the images and on changed copies of them.
+
+    Copies inherit their image's label, weight and group.
+
+    Parameters
+    ----------
+    recipe : the classifier to train; None is svm
+    shift : add four copies, moved this many pixels each way. None is 1 if nothing else is asked for
+    rotate : add two copies, turned this many degrees each way
+    elastic : add two copies, bent at random by about this many pixels
+    contrast : add a copy for each of these powers, as the contrast step makes it
+    predict_contrast : give the images this power before predicting
+    support_only : for an svm, fit once and copy only its support vectors, which is much cheaper
+    seed : sets the bending
+    """
+
+    takes = "images"
+    rules: ClassVar = {
+        "recipe": CLASSIFIER | NONE,
+        "shift": whole(0, 1000) | NONE,
+        "rotate": number(0, 180),
+        "elastic": number(0, 1000),
+        "contrast": POSITIVE | tuple_of(POSITIVE),
+        "predict_contrast": POSITIVE | NONE,
+        "support_only": FLAG,
+        "seed": SEED,
+    }
+
+    def __init__(
+        self,
+        recipe: Any = None,
+        shift: int | None = None,
+        rotate: float = 0,
+        elastic: float = 0,
+        contrast: float | tuple[float, ...] = (),
+        predict_contrast: float | None = None,
+        support_only: bool = True,
+        seed: int = 0,
+    ) -> None:
+        self.recipe = recipe
+        self.shift = shift
+        self.rotate = rotate
+        self.elastic = elastic
+        self.contrast = contrast
+        self.predict_contrast = predict_contrast
+        self.support_only = support_only
+        self.seed = seed
+
+    def _fit(self, examples: Examples) -> None:
+        images, n = examples.x.reshape(-1, *self.shape_in_), len(examples.y)
+        groups = np.arange(n) if examples.groups is None else examples.groups
+        self.estimator_ = SVM(seed=self.seed) if self.recipe is None else clone(self.recipe)
+        self.view_ = self.predict_contrast and Contrast(self.predict_contrast).fit(images)
+
+        chosen = np.arange(n)
+        if self.support_only and isinstance(last_step(self.estimator_), SVM):
+            self.estimator_.fit(images, examples.y, sample_weight=examples.weights)
+            chosen = np.sort(last_step(self.estimator_).support_)
+        size = sum(1 for _ in self._copies(images[:1])) * len(chosen) * images[0].nbytes
+        if size > _MOST_BYTES:
+            raise GlyphlabError(
+                f"These copies would take {size / 1e9:.0f} GB, and the limit is "
+                f"{_MOST_BYTES / 1e9:.0f} GB. Ask augment for fewer kinds of change."
+            )
+        grown = np.concatenate([images, *self._copies(images[chosen])])
+        origins = np.append(np.arange(n), np.resize(chosen, len(grown) - n))
+        self.images_used_ = len(grown)
+        self.estimator_.fit(
+            grown,
+            examples.y[origins],
+            sample_weight=examples.weights[origins],
+            groups=groups[origins],
+        )
+
+    def _copies(self, images: np.ndarray) -> Iterator[np.ndarray]:
+        powers = self.contrast if isinstance(self.contrast, tuple) else (self.contrast,)
+        shift = self.shift
+        if shift is None:
+            shift = 0 if self.rotate or self.elastic or powers else 1
+        rng = np.random.default_rng(self.seed)
+        if shift:
+            for down, right in ((shift, 0), (-shift, 0), (0, shift), (0, -shift)):
+                yield shifted(images, down, right)
+        if self.rotate:
+            for degrees in (self.rotate, -self.rotate):
+                yield warped(images, rng, degrees)
+        if self.elastic:
+            for _ in range(_ELASTIC_COPIES):
+                yield warped(images, rng, elastic=self.elastic)
+        for power in powers:
+            copy = Contrast(power).fit_transform(images)
+            yield copy.round().astype(np.uint8) if images.dtype == np.uint8 else copy
+
+    def emit(self, g: Graph, x: Value) -> Value:
+        if self.view_:
+            view = self.view_.emit(g, x)
+            x = g.op("Round", view).cast(np.uint8) if x.is_bytes else view
+        return self.estimator_.emit(g, x)
+
+    def details(self) -> dict[str, Any]:
+        return {"images_with_copies": self.images_used_, **self.estimator_.details()}

@@ -1,0 +1,108 @@
+"""Exact nearest neighbours."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+
+from glyphlab import cores
+from glyphlab.graph.builder import Graph, Value, check_size
+from glyphlab.graph.runner import Runner
+from glyphlab.steps.base import Classifier, Examples
+from glyphlab.steps.classifiers.products import (
+    emit_signed_dots,
+    emit_squared_norms,
+    exact,
+    squared_norms,
+)
+from glyphlab.steps.classifiers.shares import emit_share_scores
+from glyphlab.steps.rules import one_of, whole
+from glyphlab.steps.spread import column_means
+
+_BLOCK = 1200  # Training rows compared at once, so that their distances stay in the cache.
+_MOST_BLOCKS = 200  # More would make the graph slow to open.
+
+
+class KNN(Classifier):
+    """k nearest neighbours by Euclidean distance, exact for bytes.
+
+    Of equally near images the earlier one counts, and of classes with equal votes the first wins.
+
+    Parameters
+    ----------
+    k : how many neighbours vote; all the images, if there are fewer
+    weights : 'uniform', or 'distance' to divide each vote by its distance
+    """
+
+    rules: ClassVar = {"k": whole(1, 1000), "weights": one_of("uniform", "distance")}
+
+    def __init__(self, k: int = 5, weights: str = "uniform") -> None:
+        self.k = k
+        self.weights = weights
+
+    def _fit(self, examples: Examples) -> None:
+        x = examples.x
+        advice = "knn stores every image. Put pca(40) before it, or use fewer images."
+        check_size(x.size * (1 if exact(x) else 4) + 12 * len(x), "This knn model", advice)
+        self.centre_ = None if exact(x) else column_means(x)  # Floats are precise near the origin.
+        rows = x if self.centre_ is None else x - self.centre_
+        blocks = cores.slices(len(x), max(_BLOCK, len(x) // _MOST_BLOCKS))
+
+        def store(part: slice) -> tuple[np.ndarray, np.ndarray]:
+            columns = rows[part].T.copy()
+            signed = (columns ^ 128).view(np.int8) if exact(rows) else columns
+            return signed, squared_norms(rows[part])
+
+        self.blocks_ = list(cores.spread(store, blocks))
+        self.labels_ = examples.y.astype(np.int32)
+        self.vote_weights_ = (examples.weights / examples.weights.max()).astype(np.float32)
+
+    def kneighbors(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The (n, k) distances and training rows of each image's neighbours, nearest first."""
+        rows, g = self.accept(X), Graph()
+        squares, places = self._emit_search(g, g.input("rows", rows.dtype, ("n", rows.shape[1])))
+        g.output("squares", squares)
+        g.output("places", places)
+        found = Runner(g.serialize(), g.batch).run(rows, ["squares", "places"])
+        return np.sqrt(found[0], dtype=np.float64), found[1]
+
+    def emit(self, g: Graph, x: Value) -> Value:
+        return self._emit_votes(g, *self._emit_search(g, x))
+
+    def _emit_votes(self, g: Graph, squares: Value, places: Value) -> Value:
+        votes = g.op("Gather", g.constant(self.vote_weights_), places)
+        if self.weights == "distance":
+            votes = votes / g.op("Sqrt", g.op("Max", squares.cast(), 1e-20))
+        labels = g.op("Unsqueeze", g.op("Gather", g.constant(self.labels_), places), np.array([2]))
+        chosen = g.op("Equal", labels, np.arange(len(self.classes_), dtype=np.int32), dtype=bool)
+        by_class = chosen.cast() * g.op("Unsqueeze", votes, np.array([2]))
+        return emit_share_scores(g, by_class.reduce("Sum", 1, keep=False))
+
+    def _emit_search(self, g: Graph, x: Value) -> tuple[Value, Value]:
+        """Squared distances and places of the neighbours."""
+        g.limit_batch(192)
+        stored = [g.constant(columns) for columns, _ in self.blocks_]
+        if self.centre_ is None and x.is_bytes:
+            closeness, places = emit_signed_dots(g, x, lambda dots: self._nearest(g, stored, dots))
+        else:
+            x = x.cast() if self.centre_ is None else x.cast() - self.centre_
+            floats = [s if self.centre_ is not None else s.cast() + 128 for s in stored]
+            closeness, places = self._nearest(g, floats, lambda columns: x @ columns)
+        return g.op("Max", emit_squared_norms(x, closeness.dtype) - closeness, 0), places
+
+    def _nearest(
+        self, g: Graph, stored: list[Value], dots: Callable[[Value], Value]
+    ) -> list[Value]:
+        """The best of each block, then the best of those. TopK prefers the earlier of equals."""
+        best, places, start = [], [], 0
+        for columns, (_, norms) in zip(stored, self.blocks_, strict=True):
+            products = dots(columns)
+            closeness = (products - norms.astype(products.dtype)) + products
+            values, indices = g.ops("TopK", 2, closeness, np.array([min(self.k, len(norms))]))
+            best.append(values)
+            places.append(g.op("Add", indices, np.array(start), dtype=np.int64))
+            start += len(norms)
+        values, picks = g.ops(
+            "TopK", 2, g.op("Concat", *best, axis=1), np.array([min(self.k, start)])
+        )
+        return [values, g.op("GatherElements", g.op("Concat", *places, axis=1), picks, axis=1)]

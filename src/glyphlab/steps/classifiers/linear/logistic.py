@@ -1,0 +1,120 @@
+"""Multinomial logistic regression."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+from sklearn.utils.extmath import randomized_svd
+from threadpoolctl import threadpool_limits
+
+from glyphlab import cores, progress
+from glyphlab.graph.builder import Graph, Value
+from glyphlab.steps.base import Classifier, Examples, sample_rows
+from glyphlab.steps.rules import NONE, POSITIVE, SEED, whole
+from glyphlab.steps.spread import column_means, mean_squared_distance
+
+_AXES = 128
+_TYPICAL_CURVATURE = 0.02  # Of the log loss at a well-fitted image.
+
+
+class Logistic(Classifier):
+    """Multinomial logistic regression with an L2 penalty, by L-BFGS.
+
+    Parameters
+    ----------
+    C : cost of an error against the penalty, as in scikit-learn. None suits any units: 10 over the
+        features' total variance
+    tol : stop when an iteration lowers the loss by less than this share
+    iterations : stop after this many in any case
+    seed : sets the start of the search for the data's main axes, which only speed up the solver
+
+    Attributes
+    ----------
+    coef_ : (d, classes) applied to the features less `mean_`
+    intercept_ : (classes,)
+    """
+
+    rules: ClassVar = {"C": POSITIVE | NONE, "tol": POSITIVE, "iterations": whole(1), "seed": SEED}
+
+    def __init__(
+        self, C: float | None = None, tol: float = 1e-4, iterations: int = 1000, seed: int = 0
+    ) -> None:
+        self.C = C
+        self.tol = tol
+        self.iterations = iterations
+        self.seed = seed
+
+    def _fit(self, examples: Examples) -> None:
+        x, k = examples.x, len(self.classes_)
+        self.mean_ = column_means(x)
+        self.C_ = float(self.C or 10 / mean_squared_distance(x, self.mean_))
+        shares = (examples.weights / examples.weights.sum()).astype(np.float32)
+        # Two softmax columns share one model's weights, which halves their penalty.
+        penalty = (2 if k == 2 else 1) / (self.C_ * examples.weights.sum())
+        centred = x - self.mean_
+        stretch = _preconditioner(sample_rows(centred, 2000), penalty, self.seed)
+
+        def unpack(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            table = flat.reshape(-1, k)
+            return stretch(table[:-1]).astype(np.float32), table[-1].astype(np.float32)
+
+        def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
+            coef, intercept = unpack(flat)
+
+            def of_part(part: slice) -> tuple[float, np.ndarray, np.ndarray]:
+                logs = log_softmax(centred[part] @ coef + intercept, axis=1)
+                truth = np.arange(len(logs)), examples.y[part]
+                errors = np.exp(np.maximum(logs, -30))  # Tiny floats are slow to multiply.
+                errors[truth] -= 1
+                errors *= shares[part, None]
+                return -float(logs[truth] @ shares[part]), errors.T @ centred[part], errors.sum(0)
+
+            results = zip(*cores.spread(of_part, cores.slices(len(x), 2048)), strict=True)
+            loss, slope, level = (np.sum(terms, axis=0, dtype=float) for terms in results)
+            loss += penalty / 2 * np.sum(coef * coef, dtype=float)
+            return loss, np.append(stretch(slope.T + penalty * coef), level)
+
+        losses = [np.inf]
+
+        def watch(intermediate_result: Any) -> None:
+            task.advance()
+            losses.append(intermediate_result.fun)
+            if losses[-2] - losses[-1] < self.tol * losses[-1]:
+                raise StopIteration
+
+        with progress.task("Descending", self.iterations) as task, threadpool_limits(1):
+            options = {"maxiter": self.iterations, "ftol": 0, "gtol": 0}
+            start = np.zeros((x.shape[1] + 1) * k)
+            best = minimize(
+                loss_and_gradient,
+                start,
+                method="L-BFGS-B",
+                jac=True,
+                callback=watch,
+                options=options,
+            )
+        self.coef_, self.intercept_ = unpack(best.x)
+        self.n_iter_ = int(best.nit)
+
+    def emit(self, g: Graph, x: Value) -> Value:
+        g.limit_batch(128)
+        return (x.cast() - self.mean_) @ self.coef_ + self.intercept_
+
+    def details(self) -> dict[str, Any]:
+        return {"C": self.C_, "iterations": self.n_iter_}
+
+
+def _preconditioner(
+    sample: np.ndarray, penalty: float, seed: int
+) -> Callable[[np.ndarray], np.ndarray]:
+    """A symmetric map of weights, after which the loss curves about equally in all directions.
+
+    Pixels are so correlated that the solver would otherwise need several times the iterations.
+    """
+    count = min(_AXES, *sample.shape)
+    _, singular, axes = randomized_svd(sample, count, n_iter=1, random_state=seed)
+    factors = (singular.astype(float) ** 2 / len(sample) + penalty / _TYPICAL_CURVATURE) ** -0.5
+    extra = (factors - factors[-1])[:, None]
+    return lambda weights: factors[-1] * weights + axes.T @ (extra * (axes @ weights))

@@ -1,0 +1,121 @@
+"""Random forests and bagged trees."""
+
+from typing import Any, ClassVar
+
+import numpy as np
+
+from glyphlab import cores, progress
+from glyphlab.graph.builder import Graph, Value, check_size
+from glyphlab.steps.base import Classifier, Examples
+from glyphlab.steps.classifiers.shares import emit_share_scores
+from glyphlab.steps.classifiers.trees.growing import FEATURES, Grower, importances
+from glyphlab.steps.classifiers.trees.table import Tree, TreeTable
+from glyphlab.steps.rules import FLAG, NONE, SEED, whole
+
+
+class Forest(Classifier):
+    """Random forest: trees that each see a random part of the images and of the features.
+
+    Splits follow Gini impurity, and the leaves' class shares are averaged, as in scikit-learn.
+    Float features are first cut into 256 bins at their quantiles.
+
+    Parameters
+    ----------
+    trees : how many trees
+    depth : most splits from a root to a leaf; None has no limit
+    features : how many are tried for a split: a count, a share, 'sqrt', 'log2', or None for all
+    min_leaf : fewest images in a leaf
+    min_split : fewest images in a node that is split
+    bootstrap : draw each tree's images with replacement; False gives every tree all of them
+    seed : sets the draws
+
+    Attributes
+    ----------
+    feature_importances_ : (d,) each feature's share of the impurity removed
+    """
+
+    rules: ClassVar = {
+        "trees": whole(1, 100_000),
+        "depth": whole(1) | NONE,
+        "features": FEATURES,
+        "min_leaf": whole(1),
+        "min_split": whole(1),
+        "bootstrap": FLAG,
+        "seed": SEED,
+    }
+
+    def __init__(
+        self,
+        trees: int = 100,
+        depth: int | None = None,
+        features: int | float | str | None = "sqrt",
+        min_leaf: int = 1,
+        min_split: int = 2,
+        bootstrap: bool = True,
+        seed: int = 0,
+    ) -> None:
+        self.trees = trees
+        self.depth = depth
+        self.features = features
+        self.min_leaf = min_leaf
+        self.min_split = min_split
+        self.bootstrap = bootstrap
+        self.seed = seed
+
+    def _fit(self, examples: Examples) -> None:
+        grower = Grower(examples, self.depth, self.features, self.min_leaf, self.min_split)
+        n = len(examples.y)
+
+        def grow(number: int) -> tuple[Tree, np.ndarray]:
+            rng = np.random.default_rng([self.seed, number])
+            draws = np.bincount(rng.integers(n, size=n), minlength=n) if self.bootstrap else 1
+            grown = grower.grow(examples.weights * draws, rng)
+            return grown.tree, importances(grown.gains)
+
+        trees, gains = [], np.zeros(examples.x.shape[1])
+        with progress.task("Growing trees", self.trees) as task:
+            for tree, tree_gains in cores.spread(grow, range(self.trees)):
+                if not trees:
+                    advice = "Use fewer trees, or limit them with depth or min_leaf."
+                    check_size(tree.size * self.trees, f"{self.trees:,} such trees", advice)
+                trees.append(tree)
+                gains += tree_gains
+                task.advance()
+        self.table_ = TreeTable(trees, np.eye(len(self.classes_)))
+        self.feature_importances_ = importances(gains)
+
+    def emit(self, g: Graph, x: Value) -> Value:
+        return emit_share_scores(g, self.table_.emit(g, x, len(self.classes_)))
+
+    def details(self) -> dict[str, Any]:
+        return {"splits": len(self.table_.features) - len(self.table_.values)}
+
+
+class Bagging(Forest):
+    """Bagged trees: a forest whose splits consider every feature.
+
+    Parameters
+    ----------
+    trees : how many trees
+    depth : most splits from a root to a leaf; None has no limit
+    min_leaf : fewest images in a leaf
+    min_split : fewest images in a node that is split
+    seed : sets the draws
+    """
+
+    def __init__(
+        self,
+        trees: int = 25,
+        depth: int | None = None,
+        min_leaf: int = 1,
+        min_split: int = 2,
+        seed: int = 0,
+    ) -> None:
+        self.trees = trees
+        self.depth = depth
+        self.min_leaf = min_leaf
+        self.min_split = min_split
+        self.seed = seed
+
+    features = None
+    bootstrap = True

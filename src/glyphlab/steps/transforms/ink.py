@@ -1,0 +1,33 @@
+"""Telling ink from paper."""
+
+import numpy as np
+
+from glyphlab.graph.builder import Graph, Value
+from glyphlab.steps.base import Transform
+
+
+class InkTransform(Transform):
+    """A transform that finds out whether the ink is light or dark."""
+
+    takes = "images"
+
+    def rows_needed(self) -> int:
+        return 500
+
+    def _learn_polarity(self, x: np.ndarray) -> None:
+        mean = x.mean(axis=0)
+        self.dark_ink_ = bool(mean @ _border_weights(self.shape_in_) > mean.mean())
+
+    def _ink(self, g: Graph, x: Value) -> tuple[Value, Value]:
+        """How far each pixel stands out from its image's paper, and that paper's level."""
+        g.limit_batch(64)
+        x = x.cast()
+        paper = x @ _border_weights(self.shape_in_)[:, None]
+        return g.op("Relu", paper - x if self.dark_ink_ else x - paper), paper
+
+
+def _border_weights(shape: tuple[int, ...]) -> np.ndarray:
+    """(h * w,) weights that average an image's outermost pixels."""
+    border = np.ones(shape)
+    border[1:-1, 1:-1] = 0
+    return border.ravel() / border.sum()

@@ -1,0 +1,44 @@
+"""Dropping pixels of near-zero variance."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from glyphlab.data.variance import near_zero_variance
+from glyphlab.errors import GlyphlabError
+from glyphlab.graph.builder import Graph, Value
+from glyphlab.steps.base import Transform
+from glyphlab.steps.rules import number
+
+
+class NearZeroVariance(Transform):
+    """Drop the pixels that are constant or nearly so, by the rule of R's caret.
+
+    Parameters
+    ----------
+    ratio : a pixel may go if its commonest value is more than this many times as frequent as the next
+    distinct : and if its distinct values number at most this share of the images
+
+    Attributes
+    ----------
+    kept_ : the columns that stay
+    """
+
+    gives = "vectors"
+    rules: ClassVar = {"ratio": number(1), "distinct": number(0, 1)}
+
+    def __init__(self, ratio: float = 19, distinct: float = 0.1) -> None:
+        self.ratio = ratio
+        self.distinct = distinct
+
+    def _fit(self, x: np.ndarray) -> tuple[int, ...]:
+        self.kept_ = np.flatnonzero(~near_zero_variance(x, self.ratio, self.distinct))
+        if not len(self.kept_):
+            raise GlyphlabError(
+                f"nzv would drop every pixel of these {len(x)} sample(s). Leave it out, or raise "
+                "its ratio."
+            )
+        return (len(self.kept_),)
+
+    def emit(self, g: Graph, x: Value) -> Value:
+        return x.take(self.kept_)
