@@ -7,12 +7,14 @@ import typer
 
 from glyphlab.cli.demo import demo
 from glyphlab.cli.evaluate import evaluate
+from glyphlab.cli.inspect import inspect
 from glyphlab.cli.models import models
 from glyphlab.cli.predict import predict
 from glyphlab.cli.train import train
 from glyphlab.errors import GlyphlabError
 from glyphlab.progress import printable
 from glyphlab.version import __version__
+from glyphlab.workflows.calls import typed
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -21,7 +23,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, train, predict, evaluate, models):
+for command in (demo, train, predict, evaluate, inspect, models):
     app.command()(command)
 
 
@@ -45,7 +47,8 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> None:
     try:
-        app(arguments, prog_name="glyphlab")
+        with typed(sys.argv[1:] if arguments is None else arguments):
+            app(arguments, prog_name="glyphlab")
     except GlyphlabError as error:
         print(f"Error: {printable(error)}", file=sys.stderr)
         sys.exit(2)

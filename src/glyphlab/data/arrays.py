@@ -1,8 +1,10 @@
 """From arrays of images, alone or with others under names as in an .npz file, to a Dataset."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -12,6 +14,7 @@ from glyphlab.data import names
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.joining import with_test
 from glyphlab.data.labels import as_texts, text_array, with_labels
+from glyphlab.data.layout import MOST_SPARE
 from glyphlab.data.options import Reading
 from glyphlab.data.pixels import Block, to_bytes
 from glyphlab.data.tables import ColumnTable, read_table
@@ -51,9 +54,9 @@ def from_array(array: np.ndarray, source: str, reading: Reading) -> Dataset:
     numbers = array.dtype.kind in "biuf"
     if array.ndim == 2:
         width = array.shape[1]
-        shape = next((s for s in reading.shapes(width) if s[0] * s[1] == width), None)
-        if shape and numbers:
-            array = array.reshape(-1, *shape)
+        near = [s for s in reading.shapes(width) if 0 <= width - math.prod(s) <= MOST_SPARE]
+        if numbers and near and math.prod(near[0]) == width:
+            array = array.reshape(-1, *near[0])
         elif width <= 2**16:  # Perhaps a table, with its labels at one end.
             return read_table(ColumnTable(source, None, list(array.T)), reading)
     if not numbers or array.ndim < 3 or array.shape[3:] not in ((), (1,), (3,), (4,)):
@@ -78,7 +81,7 @@ def from_array(array: np.ndarray, source: str, reading: Reading) -> Dataset:
 
 def _blocks(array: np.ndarray, source: str) -> Iterator[Block]:
     def cell(start: int, row: int, pixel: int) -> str:
-        at = (start + row, *np.unravel_index(pixel, array.shape[1:]))
+        at = (start + row, *map(int, np.unravel_index(pixel, array.shape[1:])))
         return f"{source}, at [{', '.join(map(str, at))}]: {quoted(array[at])}"
 
     for rows in slices(len(array), max(1, 2**18 // array[0].size)):
@@ -124,11 +127,18 @@ def _one_split(arrays: Loaders, source: str, reading: Reading) -> Dataset:
     keys = {names.without_split(key): key for key in arrays}
 
     def take(*wanted: str | None) -> str | None:
-        found = (k for word in wanted if word for k in keys if names.bare(k) == names.bare(word))
-        return keys.pop(short) if (short := next(found, None)) is not None else None
+        """Remove the array with a wanted name, or else with that word in its name."""
+        exact = (k for w in wanted if w for k in keys if names.bare(k) == names.bare(w))
+        partly = (k for w in wanted if len(wanted) > 1 for k in keys if w in names.words(k))
+        short = next(chain(exact, partly), None)
+        return None if short is None else keys.pop(short)
 
-    group = take(reading.group_column)
-    label = take(reading.label_column, *names.LABELS, "arr_1")
+    group, label = take(reading.group_column), take(reading.label_column)
+    if reading.label_column and reading.wants_labels and not (label or reading.expect):
+        raise GlyphlabError(
+            f"{source} has no array {reading.label_column}. It has: {listed(arrays, 8)}."
+        )
+    label = label or take(*names.LABEL_ARRAYS, "arr_1")
     image = take(*names.IMAGES, "arr_0")
     if image is None and len(keys) == 1:
         image = keys.popitem()[1]

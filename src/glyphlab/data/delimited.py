@@ -3,51 +3,63 @@
 import csv
 import io
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import islice
-from typing import IO
+from typing import NamedTuple
 
 import numpy as np
 
 from glyphlab import cores
-from glyphlab.data.cells import Cells, number
+from glyphlab.data.cells import Cells, number, padded, unpadded
 from glyphlab.data.options import Reading
 from glyphlab.data.pixels import Block
-from glyphlab.data.sources import File
+from glyphlab.data.sources import File, explained
 from glyphlab.data.wording import counted, quoted
 from glyphlab.errors import GlyphlabError
 
 MAX_LINE = 2**24  # Characters.
 _TOP_LINES = 60  # The table must start within so many lines.
-_BLOCK_CELLS = 2**17  # Few enough for the cache, and enough to outweigh the calls.
-_BLOCKS_AT_ONCE = 16
+_PIECE_CELLS = 2**18  # Few enough for the cache, and enough to outweigh the calls.
+_PIECES_AT_ONCE = 16
 _FILLER = ' \t,;|"'
 _OWN_DELIMITER = "\x1f"
 
-Lines = tuple[list[int], list[str]]  # Line numbers, and the lines.
+
+class _Piece(NamedTuple):
+    """Some lines of a file, parsed. `rows` and `faults` count lines from the first of them."""
+
+    length: int
+    rows: Sequence[int]
+    cells: Cells | None
+    values: np.ndarray
+    faults: list[tuple[int, str]]
 
 
-@contextmanager
-def _open_text(file: File) -> Iterator[IO[str]]:
-    with file.open() as stream, io.TextIOWrapper(stream, encoding="utf-8-sig") as text:
-        yield text
+def _lines(file: File) -> Generator[tuple[int, str], None, None]:
+    """Where each line starts, in bytes, and its text."""
+    with file.open() as stream, io.TextIOWrapper(stream, encoding="utf-8", newline="") as text:
+        start = 0
+        while line := text.readline(MAX_LINE):
+            if "\0" in line:
+                raise UnicodeDecodeError("utf-8", b"", 0, 1, "not text")
+            _check_length(line, file)
+            end = start + len(line.encode())
+            line = line.removeprefix("\N{BYTE ORDER MARK}")
+            yield end - len(line.encode()), line.rstrip("\r\n")
+            start = end
 
 
-def _line(text: IO[str], file: File) -> str:
-    line = text.readline(MAX_LINE)
-    if "\0" in line:
-        raise UnicodeDecodeError("utf-8", b"", 0, 1, "not text")
-    if len(line) == MAX_LINE:
+def _check_length(line: str | bytes, file: File) -> None:
+    if len(line) >= MAX_LINE:
         raise GlyphlabError(
             f"{file.name} has a line of over {MAX_LINE:,} characters. Expected one image a line."
         )
-    return line
 
 
 def _split(line: str, delimiter: str) -> list[str]:
-    line = line.strip(" \n")
+    line = line.strip(" ")
     if '"' not in line:
         return line.split(None if delimiter == " " else delimiter)
     try:
@@ -65,8 +77,7 @@ def _delimiter(line: str) -> str:
 
 def read_rows(file: File) -> list[tuple[int, list[str]]]:
     """(line number, cells) for a narrow table, such as a list of labels, less any title."""
-    with _open_text(file) as text:
-        lines = [line.rstrip("\n") for line in iter(partial(_line, text, file), "")]
+    lines = [line for _, line in _lines(file)]
     filled = [line for line in lines if line.strip()][:1000]
     # A delimiter is in most lines; a comma or a tab in a few belongs to a label.
     marks = (mark for mark in "\t;," if 2 * sum(mark in line for line in filled) > len(filled))
@@ -101,7 +112,7 @@ class TextTable:
         self.notes: list[str] = []
         self._others: dict[int, list[str]] = {}
         self._lines: list[int] = []
-        top = self._top()
+        top, starts = self._top()
         longest = max(top.values(), key=len)
         self._delimiter = _delimiter(longest)
         width = len(_split(longest, self._delimiter))
@@ -117,23 +128,26 @@ class TextTable:
                 break
         else:
             raise GlyphlabError(f"{self.source} has no rows of pixels. Expected one image a row.")
-        self.width = len(self.names or cells)
+        below = [row for at, row in top.items() if at >= self._first_line][:5]
+        widths = sorted(len(_split(row, self._delimiter)) for row in below)
+        self.width = len(self.names) if self.names else widths[len(widths) // 2]
         if self.names and len(cells) == self.width + 1:
             self._name_spare_column(self.names, cells[-1], top)
-        self._block_size = min(_BLOCK_CELLS * len(line) // self.width, MAX_LINE // 8)
+        self._first_byte = starts[self._first_line]
+        self._piece_size = min(_PIECE_CELLS * len(line) // self.width, MAX_LINE // 4)
 
-    def _top(self) -> dict[int, str]:
-        top, size = {}, 0
-        with _open_text(self._file) as text:
-            for at in range(1, _TOP_LINES + 1):
-                line = _line(text, self._file).rstrip("\n")
+    def _top(self) -> tuple[dict[int, str], dict[int, int]]:
+        """By line number: the first lines that are not blank, and where they start."""
+        top, starts = {}, {}
+        with closing(_lines(self._file)) as lines:
+            for at, (start, line) in enumerate(islice(lines, _TOP_LINES), 1):
                 if line.strip(_FILLER):
-                    top[at] = line
-                if (size := size + len(line)) > MAX_LINE:
+                    top[at], starts[at] = line, start
+                if start > MAX_LINE:
                     break
         if not top:
             raise GlyphlabError(f"{self.source} is empty, or starts with {_TOP_LINES} blank lines.")
-        return top
+        return top, starts
 
     def _name_spare_column(self, names: list[str], last: str, top: dict[int, str]) -> None:
         """Rows are one longer than the header: a closing delimiter, or R's quoted row names."""
@@ -152,13 +166,12 @@ class TextTable:
 
     def sample(self, columns: list[int], rows: int | None) -> np.ndarray:
         """At least the first `rows` rows of some columns, as floats."""
-        parts: list[np.ndarray] = []
-        for lines in self._line_blocks():
-            if found := self._cells(lines)[1]:
-                parts.append(found.numbers(np.array(columns)))
+        parts = [np.empty((0, len(columns)))]
+        for text in self._pieces():
+            parts.append(self._parse(np.array(columns), text).values)
             if rows and sum(map(len, parts)) >= rows:
                 break
-        return np.concatenate([np.empty((0, len(columns))), *parts])
+        return np.concatenate(parts)
 
     def blocks(self, pixels: list[int]) -> Iterator[Block]:
         self._others = {column: [] for column in set(range(self.width)).difference(pixels)}
@@ -166,57 +179,77 @@ class TextTable:
         in_a_run = pixels == list(range(pixels[0], pixels[-1] + 1))
         chosen = slice(pixels[0], pixels[-1] + 1) if in_a_run else np.array(pixels)
 
-        def parse(lines: Lines) -> tuple[list[int], Cells, np.ndarray] | None:
-            numbers, cells = self._cells(lines)
-            return (numbers, cells, cells.numbers(chosen)) if cells else None
-
-        def cell(numbers: list[int], cells: Cells, row: int, pixel: int) -> str:
+        def cell(cells: Cells, start: int, row: int, pixel: int) -> str:
             column = pixels[pixel]
             name = self.names[column] if self.names else column + 1
             found = cells.at(row, column)
             shown = quoted(found) if found else "an empty cell"
-            return f"{self.source}, line {numbers[row]}, column {name}: {shown}"
+            return f"{self.where(start + row)}, column {name}: {shown}"
 
-        source = self._line_blocks()
-        while batch := list(islice(source, _BLOCKS_AT_ONCE)):
-            for numbers, cells, values in filter(None, cores.spread(parse, batch)):
-                self._lines += numbers
-                for column, texts in self._others.items():
-                    texts += cells.texts(column)
-                yield Block(values, partial(cell, numbers, cells))
+        pieces, first = self._pieces(), self._first_line
+        while batch := list(islice(pieces, _PIECES_AT_ONCE)):
+            for piece in cores.spread(partial(self._parse, chosen), batch):
+                for at, fault in piece.faults:
+                    self._reading.fault(f"{self.source}, line {first + at}: {fault}")
+                if piece.cells:
+                    start = len(self._lines)
+                    self._lines += [first + at for at in piece.rows]
+                    with explained(self.source):
+                        for column, texts in self._others.items():
+                            texts += piece.cells.texts(column)
+                    yield Block(piece.values, partial(cell, piece.cells, start))
+                first += piece.length
 
-    def _line_blocks(self) -> Iterator[Lines]:
-        with _open_text(self._file) as text:
-            for _ in range(self._first_line - 1):
-                text.readline()
-            first = self._first_line
-            while block := text.read(self._block_size):
-                lines = block.split("\n")
-                lines[-1] += _line(text, self._file).rstrip("\n")
-                # Files that were joined end to end repeat their header.
-                kept = [i for i, s in enumerate(lines) if s.lstrip(_FILLER) and s != self._header]
-                if kept:
-                    yield [first + i for i in kept], [lines[i] for i in kept]
-                first += len(lines)
+    def _pieces(self) -> Iterator[bytes]:
+        """The rows' bytes, cut at line ends, in the form that `Cells.find` takes."""
+        # Once it has seen so large a block freed, glibc keeps freed memory instead of returning
+        # it to the system after every piece, which takes longer than parsing the piece.
+        np.empty(30 * 2**20, np.uint8)
+        with self._file.open() as stream:
+            stream.read(self._first_byte)
+            rest = b""
+            while more := stream.read(self._piece_size):
+                if cut := more.rfind(b"\n") + 1 or more.rfind(b"\r", 0, -1) + 1:
+                    yield padded(rest, memoryview(more)[:cut])
+                    rest = b""
+                rest += more[cut:]
+                _check_length(rest, self._file)
+            if rest:
+                yield padded(rest, b"\n")
 
-    def _cells(self, block: Lines) -> tuple[list[int], Cells | None]:
-        numbers, lines = block
-        if found := Cells.find(lines, self._delimiter, self.width):
-            return numbers, found
-        # Some row is irregular: go line by line, to mend it or to name it.
-        mended = {}
-        for at, line in zip(numbers, lines, strict=True):
-            cells = _split(line.replace(_OWN_DELIMITER, "?"), self._delimiter)
+    def _parse(self, columns: np.ndarray | slice, text: bytes) -> _Piece:
+        if cells := Cells.find(text, self._delimiter, self.width):
+            values = cells.numbers(columns)
+            if values.dtype == np.uint8 or not np.isnan(values.min()):
+                return _Piece(len(values), range(len(values)), cells, values, [])
+        # Look line by line: for blank rows, and for the header of a file joined to this one.
+        lines = unpadded(text).splitlines()
+        filler, header = _FILLER.encode(), self._header and self._header.encode()
+        rows = {at: row for at, row in enumerate(lines) if row.lstrip(filler) and row != header}
+        with explained(self.source):
+            text.decode()
+        faults: list[tuple[int, str]] = []
+        cells = Cells.find(padded(b"\n".join([*rows.values(), b""])), self._delimiter, self.width)
+        if not cells:
+            rows = dict(self._mended(rows, faults))
+            cells = Cells.find(
+                padded(b"\n".join([*rows.values(), b""])), _OWN_DELIMITER, self.width
+            )
+        values = cells.numbers(columns) if cells else np.empty((0, self.width))[:, columns]
+        return _Piece(len(lines), list(rows), cells, values, faults)
+
+    def _mended(
+        self, rows: dict[int, bytes], faults: list[tuple[int, str]]
+    ) -> Iterator[tuple[int, bytes]]:
+        """Rows with regular delimiters. Those with too few cells or too many go to `faults`."""
+        for at, row in rows.items():
+            line = row.decode().replace(_OWN_DELIMITER, "?")
+            cells = _split(line, self._delimiter)
             if len(cells) == self.width - 1 and self.names and not self.names[-1]:
                 cells.append("")
             if len(cells) >= self.width and not "".join(cells[self.width :]).strip():
-                mended[at] = _OWN_DELIMITER.join(cells[: self.width])
+                yield at, _OWN_DELIMITER.join(cells[: self.width]).encode()
             else:
                 cause = "Is the file cut short?" if len(cells) < self.width else "Correct the row."
-                self._reading.fault(
-                    f"{self.source}, line {at}: {quoted(line)} has {counted(len(cells), 'cell')}, "
-                    f"but the table has {self.width} columns. {cause}"
-                )
-        if not mended:
-            return [], None
-        return list(mended), Cells.find(list(mended.values()), _OWN_DELIMITER, self.width)
+                found = f"{quoted(line)} has {counted(len(cells), 'cell')}"
+                faults.append((at, f"{found}, but the table has {self.width} columns. {cause}"))

@@ -1,6 +1,7 @@
 """From a file of any format, or a folder or zip of them, to a Dataset."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,7 +13,7 @@ from glyphlab.data.dataset import Dataset
 from glyphlab.data.delimited import TextTable
 from glyphlab.data.frames import read_parquet
 from glyphlab.data.joining import merge, with_test
-from glyphlab.data.lists import with_label_file
+from glyphlab.data.lists import NotListed, with_label_file
 from glyphlab.data.options import Reading
 from glyphlab.data.sources import File, in_folder, in_zip, on_disk
 from glyphlab.data.tables import read_table
@@ -21,8 +22,7 @@ from glyphlab.errors import GlyphlabError
 
 # Downloads often hold the same images in several of these. The first that is there is read.
 _PREFERRED = ("idx", "npz", "npy", "parquet", "table", "text")
-_LABEL_WORDS = {"label", "labels", "y", "target", "targets"}
-_LIST_WORDS = _LABEL_WORDS | {"metadata", "annotations"}
+_LABEL_WORDS = set(names.LABEL_ARRAYS)
 _MOST_ILLUSTRATIONS = 10  # So few pictures beside a data file only illustrate it.
 _NARROW = 9  # Columns.
 
@@ -116,7 +116,7 @@ def _read_collection(
         read = partial(_read_split, [f for f in lists if f not in holders], used)
     elif pictures:
         main, second, _ = names.by_split(pictures, _picture_splits(pictures).__getitem__)
-        read = partial(_read_pictures, [f for f in lists if f.named_kind == "table"], used)
+        read = partial(_read_pictures, list(filter(_lists_labels, lists)), main, used)
     else:
         found = f"only {listed('/'.join(file.parts) for file in files)}" if files else "no files"
         raise GlyphlabError(
@@ -128,8 +128,8 @@ def _read_collection(
             raise GlyphlabError(f"{source} holds several test splits. Give one of its files.")
         test = read(second, f"{source} (test split)", replace(reading, expect=dataset.size))
         if test.from_pictures and test.labels is not None and dataset.labels is not None:
-            classes = set(map(str, test.labels.tolist()))
-            if len(classes) == 1 and classes.isdisjoint(map(str, dataset.labels.tolist())):
+            lone = test.labels.dtype.kind == "U" and len(set(test.labels.tolist())) == 1
+            if lone and test.labels[0] not in dataset.labels.astype(str):
                 test = replace(test, labels=None)  # Such as test/unknown/.
         dataset = with_test(dataset, test)
     taken = {*main, *second, *used}
@@ -188,23 +188,38 @@ def _picture_splits(pictures: list[File]) -> dict[File, str | None]:
     return {file: splits[file.parts[:-1]] for file in pictures}
 
 
+def _lists_labels(file: File) -> bool:
+    """Whether a table beside pictures gives their labels, by its name or its header."""
+    if file.named_kind != "table" or "submission" in file.base.lower():
+        return False
+    with file.open() as stream:
+        header = re.split(r"[,;\t\r]", stream.readline(1000).decode(errors="replace"))
+    return _names_labels(file) or any(names.bare(cell) in names.LABELS for cell in header)
+
+
 def _read_pictures(
-    lists: list[File], used: list[File], files: list[File], source: str, reading: Reading
+    lists: list[File],
+    main: list[File],
+    used: list[File],
+    files: list[File],
+    source: str,
+    reading: Reading,
 ) -> Dataset:
     """The pictures of one split, labelled by a list that lies with them, or by their folders."""
     dataset = picture_sets.from_files(files, source, reading)
     if not reading.wants_labels:
         return dataset
     split = names.split_of(*files[0].parts[:-1])
-    for file in sorted(lists, key=lambda file: names.split_of(*file.parts) is None):
-        own = names.split_of(*file.parts)
-        says_so = not _LIST_WORDS.isdisjoint(names.words(file.base))
-        if (says_so or own == "train") and (own in (split, None) or split is None):
-            if split in ("test", "validation") and own is None and file in used:
-                try:
-                    return with_label_file(dataset, file, reading)
-                except GlyphlabError:  # A list that both splits share may leave out the second.
-                    break
-            used.append(file)
-            return with_label_file(dataset, file, reading)
+    fitting = [split, None] if split else [None, "train", "test", "validation"]
+    file = next((f for own in fitting for f in lists if names.split_of(*f.parts) == own), None)
+    if file and file not in used:
+        used.append(file)
+        return with_label_file(dataset, file, reading)
+    if file:
+        # A list that has served the first split may leave out the second, whose pictures must
+        # not get the labels of their namesakes.
+        stems = {Path(other.base).stem for other in main}
+        with suppress(NotListed):
+            loosely = stems.isdisjoint(Path(own.base).stem for own in files)
+            return with_label_file(dataset, file, reading, loosely)
     return picture_sets.with_folder_labels(dataset, Path(source).stem, reading)

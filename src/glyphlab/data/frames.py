@@ -31,19 +31,21 @@ def from_frame(frame: Any, reading: Reading) -> Dataset:
 def read_parquet(file: File, reading: Reading) -> Dataset:
     """The images in a Parquet file, with the class names that Hugging Face stores in it."""
     parquet = require("pyarrow.parquet", "parquet", f"Reading {file.name}")
-    from pyarrow import ArrowException
+    import pyarrow
 
     with file.open() as stream:
         try:
-            stored = parquet.ParquetFile(stream)
-            about = stored.metadata
-            size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
-            check_unpacked(
-                file.name, max(size, about.num_rows * about.num_columns), stream.seek(0, 2)
-            )
-            content = stored.read()
+            stored, packed = parquet.ParquetFile(stream), stream.seek(0, 2)
+            groups = map(stored.metadata.row_group, range(stored.num_row_groups))
+            check_unpacked(file.name, sum(group.total_byte_size for group in groups), packed)
+            batches, size = [], 0
+            # That size counts a repeated value once, so the true one is counted too.
+            for batch in stored.iter_batches(max(64, 8 * stored.metadata.num_columns)):
+                batches.append(batch)
+                check_unpacked(file.name, size := size + batch.get_total_buffer_size(), packed)
+            content = pyarrow.Table.from_batches(batches, stored.schema_arrow)
             columns = [_from_arrow(column) for column in content.columns]
-        except ArrowException as error:
+        except pyarrow.ArrowException as error:
             raise OSError(error) from error
     table = ColumnTable(file.name, [name.strip() for name in content.column_names], columns)
     dataset = _from_columns(table, reading)
@@ -56,11 +58,11 @@ def read_parquet(file: File, reading: Reading) -> Dataset:
         label = best_named(file.name, dict(enumerate(content.column_names)), LABELS)
     try:
         features = json.loads(content.schema.metadata[b"huggingface"])["info"]["features"]
-        names = dict(enumerate(map(str, features[content.column_names[label]]["names"])))
+        names = list(map(str, features[content.column_names[label]]["names"]))
     except (KeyError, TypeError, ValueError):
         return dataset
-    plain = all(name == str(number) for number, name in names.items())
-    return dataset if plain else replace(dataset, class_names={**names})
+    plain = all(name == str(number) for number, name in enumerate(names))
+    return dataset if plain else replace(dataset, class_names=dict(enumerate(names)))
 
 
 def _from_arrow(column: Any) -> np.ndarray:
@@ -68,7 +70,8 @@ def _from_arrow(column: Any) -> np.ndarray:
     from pyarrow import compute, types
 
     values, shape = column.combine_chunks(), [len(column)]
-    while "list" in str(values.type).partition("<")[0] and not types.is_struct(values.type):
+    lists = (types.is_list, types.is_large_list, types.is_fixed_size_list)
+    while any(is_list(values.type) for is_list in lists):
         lengths = compute.list_value_length(values).unique().to_pylist()
         if len(lengths) != 1 or not lengths[0]:
             return np.asarray(column.to_numpy())

@@ -18,6 +18,16 @@ def with_test(dataset: Dataset, test: Dataset) -> Dataset:
     return replace(dataset, test=test)
 
 
+def both_splits(dataset: Dataset) -> Dataset:
+    """The images of both splits as one, labelled if both are."""
+    if dataset.test is None:
+        return dataset
+    parts = [replace(dataset, test=None), dataset.test]
+    if any(part.labels is None for part in parts):
+        parts = [replace(part, labels=None) for part in parts]
+    return replace(merge(parts), source=f"{dataset.source} (both splits)")
+
+
 def merge(parts: Sequence[Dataset]) -> Dataset:
     """The images of all `parts` in order. Ids and extras survive if every part has them."""
     first = parts[0]

@@ -3,7 +3,7 @@
 import re
 import string
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -69,6 +69,8 @@ def with_labels(
                 reading.fault(f"{where(row)}: {bad[text]}. Correct it, or remove that image.")
         dataset = dataset.take(np.array([text not in bad for text in texts]))
         texts = [text for text in texts if text not in bad]
+        if not texts:
+            raise GlyphlabError(f"{where(0)}: {next(iter(bad.values()))}, and no other is usable.")
     words = [text for text, whole in wholes.items() if whole is None and text not in bad]
     if not words:
         return replace(dataset, labels=np.array([wholes[text] for text in texts], np.int64))
@@ -95,16 +97,21 @@ def _bad_labels(counts: Counter[str], words: list[str]) -> dict[str, str]:
     return bad
 
 
+def in_order(classes: Iterable[Any]) -> list[Any]:
+    """Numbers by value, and text as people would sort it."""
+    return sorted(classes, key=lambda c: (natural(c), c) if isinstance(c, str) else c)
+
+
 def class_names_for(spec: Any, labels: np.ndarray) -> dict[int | str, str]:
     """Names by label, from `letters`, `a,b,c`, `0=a,1=b`, a file, a sequence or a mapping."""
-    classes = sorted(np.unique(labels).tolist(), key=lambda c: natural(c) if type(c) is str else c)
+    classes = in_order(set(labels.tolist()))
     if isinstance(spec, str) and spec == "letters":
         start = 1 if classes[-1] == 26 else 0  # Some sets count A as 1.
         spec = dict(enumerate(string.ascii_uppercase, start))
     elif isinstance(spec, str | Path):
         spec = _read_names(str(spec))
     if not isinstance(spec, Mapping):
-        spec = _in_order(as_texts(spec), classes)
+        spec = _paired(as_texts(spec), classes)
     given = {str(label): str(name) for label, name in spec.items()}
     if unnamed := [label for label in classes if not given.get(str(label))]:
         raise GlyphlabError(f"--class-names has no name for these labels: {listed(unnamed)}.")
@@ -126,7 +133,7 @@ def _read_names(spec: str) -> list[str] | dict[str, str]:
     return [row[0] for row in rows]
 
 
-def _in_order(names: list[str], classes: list[Any]) -> dict[Any, str]:
+def _paired(names: list[str], classes: list[Any]) -> dict[Any, str]:
     """One name a class; or, where labels have gaps, one for each number from 0."""
     if len(names) == len(classes):
         return dict(zip(classes, names, strict=True))

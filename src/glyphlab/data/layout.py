@@ -15,7 +15,7 @@ from glyphlab.data.wording import counted, listed, shown_size
 from glyphlab.errors import GlyphlabError, did_you_mean
 
 _SAMPLE_ROWS = 1000
-_MOST_SPARE = 2  # An id and a label.
+MOST_SPARE = 2  # An id and a label.
 
 
 class Table(Protocol):
@@ -77,7 +77,7 @@ def find_pixels(table: Table, reading: Reading) -> tuple[list[int], Size, int | 
     called_pixels = bool(grid or (series and names[series[0]].casefold().startswith(("pix", "px"))))
     columns = series or columns
     if not called_pixels:
-        columns = _without_text_ends(table, columns, reading)
+        columns = _without_text_ends(table, columns)
     if label in columns:
         if reading.expect and len(columns) == math.prod(reading.size or reading.expect):
             label = None  # Every column is needed as a pixel: these images are unlabelled.
@@ -86,7 +86,9 @@ def find_pixels(table: Table, reading: Reading) -> tuple[list[int], Size, int | 
     labelled = label is not None or any(bare(name) in LABELS for name in names)
     for shape in [grid] if grid else reading.shapes(len(columns)):
         spare = len(columns) - math.prod(shape)
-        if 0 <= spare <= (0 if called_pixels else _MOST_SPARE):
+        if 0 <= spare <= (0 if called_pixels else MOST_SPARE):
+            if not (spare or labelled or called_pixels or reading.size):
+                _check_ends_are_pixels(table, columns)
             for left in range(spare, 0, -1):
                 labelled = _drop_an_end(table, columns, left, labelled, reading)
             return columns, shape, label
@@ -98,14 +100,12 @@ def _refuse_shape(table: Table, count: int, reading: Reading) -> NoReturn:
     found = f"{table.source} has {counted(count, 'column')} of pixels"
     if count < 4:
         raise GlyphlabError(f"{found}. Expected one image a row, and one column for each pixel.")
+    problem = "which is not a square number"
     if wanted:
-        raise GlyphlabError(
-            f"{found}, but {shown_size(wanted)} images have {math.prod(wanted)}. "
-            "Check for missing or extra columns, or give the images' shape with --size HxW."
-        )
+        problem = f"but {shown_size(wanted)} images have {math.prod(wanted)}"
     raise GlyphlabError(
-        f"{found}, which is not a square number. "
-        "Check for missing or extra columns, or give the images' shape with --size HxW."
+        f"{found}, {problem}. Look for missing, empty or extra columns, or give the images' shape "
+        "with --size HxW."
     )
 
 
@@ -137,7 +137,7 @@ def _series(table: Table, columns: list[int]) -> tuple[list[int], Size | None]:
     return [column for _, column in members], None
 
 
-def _without_text_ends(table: Table, columns: list[int], reading: Reading) -> list[int]:
+def _without_text_ends(table: Table, columns: list[int]) -> list[int]:
     """`columns` less those at either end that hold mostly words, or nothing."""
     ends = sorted({*columns[:8], *columns[-8:]})
     if not ends:
@@ -169,6 +169,18 @@ def _drop_an_end(
         "stands out as the label. Say which it is with --label-column first or --label-column "
         "last; if all are pixels, give their shape with --size HxW."
     )
+
+
+def _check_ends_are_pixels(table: Table, columns: list[int]) -> None:
+    """A label and one pixel too few also make a square number of columns."""
+    values = table.sample(columns[:3] + columns[:-4:-1], _SAMPLE_ROWS)
+    for end, three in (("first", values[:, :3]), ("last", values[:, 3:])):
+        if len(values) >= 10 and len(np.unique(three[:, 0])) > 1 and _oddness(three) > 0.6:
+            raise GlyphlabError(
+                f"{table.source} has {len(columns)} columns of numbers, but the {end} looks like a "
+                "label, which leaves one pixel too few. Look for a missing or empty column; if all "
+                "are pixels, confirm their shape with --size HxW."
+            )
 
 
 def _oddness(values: np.ndarray) -> float:

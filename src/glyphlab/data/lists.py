@@ -1,7 +1,7 @@
 """Files that give one value for each image: labels or groups."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
@@ -21,6 +21,16 @@ from glyphlab.data.wording import counted, listed, quoted
 from glyphlab.errors import GlyphlabError
 
 _HEADINGS = names.LABELS + names.IDS + names.GROUPS + names.IMAGES
+_PATH_FORMS: tuple[Callable[[PurePosixPath], object], ...] = (
+    lambda path: path.parts,
+    lambda path: path.parts[-2:],
+    lambda path: path.name,
+    lambda path: path.stem,
+)
+
+
+class NotListed(GlyphlabError):
+    """A list names none of the images."""
 
 
 @dataclass
@@ -38,11 +48,20 @@ class Listing:
         rows = read_rows(file)
         if not rows:
             raise GlyphlabError(f"{file.name} is empty.")
-        first = rows[0][1]
-        known = any(names.bare(cell) in _HEADINGS and len(cell) > 1 for cell in first)
-        words = not first[-1].isdecimal() or not first[0]
-        spare = count == len(rows) - 1 and words and all(first != cells for _, cells in rows[1:])
-        header = rows.pop(0)[1] if known or spare else None
+        counts = Counter(cell for _, cells in rows for cell in cells)
+        headings = (  # A class may be called `letter` too, but then the word recurs.
+            at
+            for at, (_, cells) in enumerate(rows[:10])
+            if any(names.bare(c) in _HEADINGS and len(c) > 1 and counts[c] == 1 for c in cells)
+        )
+        start = next(headings, None)
+        if start and count != len(rows) - start - 1:  # Only then is what lies above a title.
+            start = None
+        first = rows[start or 0][1]
+        words = not first[0] or (not first[-1].isdecimal() and counts[first[-1]] == 1)
+        if start is None and count == len(rows) - 1 and words:
+            start = 0
+        header, rows = (None, rows) if start is None else (first, rows[start + 1 :])
         width = max(at for at, cell in enumerate(first, 1) if cell)
         columns = [[row[at] if at < len(row) else "" for _, row in rows] for at in range(width)]
         return cls(file.name, header, [line for line, _ in rows], columns)
@@ -66,20 +85,25 @@ class Listing:
             )
         return rest[0]
 
-    def rows_for(self, dataset: Dataset) -> tuple[int | None, list[int | None]]:
+    def rows_for(
+        self, dataset: Dataset, loosely: bool = True
+    ) -> tuple[int | None, list[int | None]]:
         """The column that holds the images' ids, if any, and each image's row in this table."""
         if dataset.ids is not None and len(self.columns) > 1:
             ids = dataset.ids.tolist()
-            matches = [_match(ids, column, dataset.from_pictures) for column in self.columns]
-            found = [len(ids) - rows.count(None) for rows in matches]
-            # Labels are numbers too, but unlike ids they repeat.
-            key = max(range(len(found)), key=lambda c: (found[c], -c))
-            if found[key] and len(set(self.columns[key])) > len(self.lines) / 2:
+            matches = [_match(ids, cells, dataset.from_pictures, loosely) for cells in self.columns]
+            ranks = {  # Labels may look like ids, but they repeat.
+                (names.bare(self.heading(c)) in names.IDS, -rows.count(None), -c): c
+                for c, rows in enumerate(matches)
+                if rows.count(None) < len(ids) and len(set(self.columns[c])) > len(self.lines) / 2
+            }
+            if ranks:
+                key = ranks[max(ranks)]
                 counts = Counter(self.columns[key])
                 if twice := [cell for cell, count in counts.items() if count > 1 and cell]:
                     raise GlyphlabError(f"{self.source} lists {quoted(twice[0])} more than once.")
                 return key, matches[key]
-            raise GlyphlabError(
+            raise NotListed(
                 f"No column of {self.source} holds the ids of {dataset.source}, such as "
                 f"{quoted(ids[0])}. Add one, or give a single column in the images' order."
             )
@@ -91,15 +115,15 @@ class Listing:
         return None, list(range(len(dataset)))
 
 
-def _match(ids: list[str], cells: list[str], files: bool) -> list[int | None]:
-    """For each id, the row that has it. A file may be listed without its folders or suffix."""
+def _match(ids: list[str], cells: list[str], files: bool, loosely: bool) -> list[int | None]:
+    """For each id, the row that has it. `loosely`, a file is found without its folder or suffix."""
     if not files:
         rows = {cell: row for row, cell in enumerate(cells)}
         return [rows.get(wanted) for wanted in ids]
     paths = [PurePosixPath(cell.replace("\\", "/")) for cell in cells]
     own = [PurePosixPath(wanted) for wanted in ids]
     best: list[int | None] = [None] * len(ids)
-    for form in (lambda p: p.parts, lambda p: p.parts[-2:], lambda p: p.name, lambda p: p.stem):
+    for form in _PATH_FORMS[: None if loosely else 2]:
         keys = list(map(form, own))
         by_key = {form(path): row for row, path in enumerate(paths)}
         unique = len(set(keys)) == len(keys) and len(by_key) == len(set(paths))
@@ -124,13 +148,15 @@ def stored_array(file: File, wanted: Sequence[str]) -> np.ndarray | None:
         return read_array(found[0])
 
 
-def with_label_file(dataset: Dataset, file: File, reading: Reading) -> Dataset:
+def with_label_file(
+    dataset: Dataset, file: File, reading: Reading, loosely: bool = True
+) -> Dataset:
     """`dataset` with the labels in `file`, matched by id or file name if it has such a column."""
     dataset = replace(dataset, labels=None).noting(f"labels from {file.name}")
     if (array := stored_array(file, names.LABELS)) is not None:
         return labelled(dataset, array, file.name, reading)
     listing = Listing.read(file, len(dataset))
-    key, matched = listing.rows_for(dataset)
+    key, matched = listing.rows_for(dataset, loosely)
     label = chosen_label(file.name, listing.header, len(listing.columns), reading)
     if label is None:
         label = listing.choose(names.LABELS, key)

@@ -18,7 +18,7 @@ from glyphlab.data.lists import with_label_file
 from glyphlab.data.named import NAMED, read_named
 from glyphlab.data.options import Reading, Size, parse_range, parse_size
 from glyphlab.data.sources import on_disk
-from glyphlab.data.wording import listed, shown_size
+from glyphlab.data.wording import listed, quoted, shown_size
 from glyphlab.errors import GlyphlabError, did_you_mean
 
 
@@ -127,14 +127,14 @@ def _read_file_or_name(name: str, reading: Reading, own_labels: bool) -> Dataset
     known = name.lower().replace("_", "-")
     if known in NAMED:
         return read_named(known)
-    if path.suffix or len(path.parts) != 1:
+    if path.suffix or len(path.parts) > 1:
         beside = next(os.walk(path.parent), ("", [], []))[2]
         raise GlyphlabError(f"{name} does not exist.{did_you_mean(path.name, beside)}")
     hint = did_you_mean(known, NAMED)
     if "sign" in known:
         hint = " Sign Language MNIST has no public address: give Kaggle's zip or CSV files."
     raise GlyphlabError(
-        f"{name} is not a file, a folder or a named data set ({', '.join(NAMED)}).{hint}"
+        f"{name or quoted(name)} is not a file, a folder or a named data set ({', '.join(NAMED)}).{hint}"
     )
 
 

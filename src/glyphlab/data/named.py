@@ -7,6 +7,7 @@ import string
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -68,7 +69,7 @@ _CAPITALS = string.digits + string.ascii_uppercase
 _MERGED = dict(
     enumerate(_CAPITALS + "abdefghnqrt")
 )  # Other small letters look like their capitals.
-_CLASS_NAMES = {
+_CLASS_NAMES: dict[str, dict[Any, str]] = {
     "fashion-mnist": dict(
         enumerate(
             (
@@ -147,7 +148,7 @@ def read_named(name: str) -> Dataset:
 
     def split(source: str, images: np.ndarray, labels: np.ndarray) -> Dataset:
         dataset = labelled(from_array(images, source, Reading()), labels, source, Reading())
-        return replace(dataset, class_names={**_CLASS_NAMES.get(name, {})})
+        return replace(dataset, class_names=dict(_CLASS_NAMES.get(name, {})))
 
     test = split(f"{name} (test split)", test_images, test_labels)
     return replace(split(name, images, labels), test=test)

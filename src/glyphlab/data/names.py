@@ -7,9 +7,20 @@ from typing import TypeVar
 T = TypeVar("T")
 
 # Each in order of preference.
+LABEL_ARRAYS = ("label", "labels", "target", "targets", "y")  # Also in the names of files.
 LABELS = (
-    *("label", "labels", "class", "target", "targets", "y", "classlabel", "classid", "digit"),
-    *("category", "letter", "character", "char", "symbol"),
+    *LABEL_ARRAYS,
+    *(
+        "class",
+        "classlabel",
+        "classid",
+        "digit",
+        "category",
+        "letter",
+        "character",
+        "char",
+        "symbol",
+    ),
 )
 IDS = (
     *("id", "imageid", "ids", "imgid", "rowid", "file", "filename", "filepath", "path"),

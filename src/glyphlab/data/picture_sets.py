@@ -94,7 +94,8 @@ def blank_images(count: int, size: Size, source: str) -> np.ndarray:
 def from_files(files: Sequence[File], source: str, reading: Reading) -> Dataset:
     """Unlabelled images, whose ids are the files' paths inside `source`."""
     dataset, opened = open_all([(file.name, file) for file in files], source, reading)
-    ids = text_array(["/".join(files[at].parts) for at in opened])
+    paths = ("/".join(files[at].parts) for at in opened)
+    ids = text_array([path.encode(errors="backslashreplace").decode() for path in paths])
     return replace(dataset, ids=ids, id_name="file", from_pictures=True)
 
 

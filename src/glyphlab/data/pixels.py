@@ -36,11 +36,11 @@ class _Tally:
         self.cells += values.size
         self.above += int(above)
         self.ones += int(ones)
+        self.whole &= values.dtype.kind in "iu"
         if values.dtype.kind != "u":
             self.negative += int(np.count_nonzero(values < -0.5 / 255))
         if values.dtype.kind == "f":
             self.fractions += int(np.count_nonzero(values > 0) - above - ones)
-            self.whole = False
 
     def scale(self) -> Range:
         if self.above > max(self.negative, self.fractions, self.ones / 100):

@@ -6,7 +6,7 @@ import io
 import os
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import IO, Any
 from glyphlab.data.wording import natural
 from glyphlab.errors import GlyphlabError
 
-MAX_UNPACKED = 4 * 2**30  # Bytes that one packed file, or one set of pictures, may become.
+MAX_UNPACKED = 4 * 2**30  # Bytes that a packed file, a zip or a set of pictures, may become.
 MAX_RATIO = 300  # Real images pack to a fifth, or as long decimals to a hundredth.
 _ANY_RATIO_BELOW = 64 * 2**20
 
@@ -108,7 +108,7 @@ class File:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The content, unpacked. A failure to read it inside the block is a GlyphlabError."""
-        with _explained(self.name), self.open_raw() as raw:
+        with explained(self.name), self.open_raw() as raw:
             start = raw.read(4)
             raw.seek(0)
             if start.startswith(b"\x1f\x8b"):
@@ -124,7 +124,8 @@ class File:
 
 
 @contextmanager
-def _explained(name: str) -> Iterator[None]:
+def explained(name: str) -> Iterator[None]:
+    """Turn a failure to read the file `name` into a GlyphlabError."""
     try:
         yield
     except UnicodeDecodeError as error:
@@ -142,12 +143,16 @@ def _explained(name: str) -> Iterator[None]:
         raise GlyphlabError(f"Cannot read {name}: {reason}.") from error
 
 
+def _open_bytes(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
 def on_disk(path: Path) -> File:
     """The file at `path`. A pipe is read at once, since readers start again at the top."""
     if path.is_file():
-        return File(str(path), (path.name,), partial(path.open, "rb"))
+        return File(str(path), (path.name,), partial(_open_bytes, path))
     content = bytearray()
-    with _explained(str(path)), path.open("rb") as pipe:
+    with explained(str(path)), path.open("rb") as pipe:
         while piece := pipe.read(2**20):
             content += piece
             check_unpacked(str(path), len(content))
@@ -164,7 +169,8 @@ def in_folder(root: Path) -> tuple[list[File], list[str]]:
     def refuse(error: OSError) -> None:
         raise GlyphlabError(f"Cannot read {error.filename}: {error.strerror}.") from error
 
-    files, hidden, seen = [], [], set()
+    files, seen = [], set()
+    hidden: list[str] = []
     for place, folders, names in os.walk(root, onerror=refuse, followlinks=True):
         folder = Path(place)
         seen.add(folder.resolve())  # A link may lead back up.
@@ -176,7 +182,7 @@ def in_folder(root: Path) -> tuple[list[File], list[str]]:
         for name in names:
             path = folder / name
             if not _is_clutter(name) and path.is_file():
-                files.append(File(str(path), (*above, name), partial(path.open, "rb")))
+                files.append(File(str(path), (*above, name), partial(_open_bytes, path)))
     return _in_order(files), sorted(set(hidden))
 
 
@@ -186,7 +192,6 @@ def in_zip(file: File) -> Iterator[tuple[list[File], list[str]]]:
     import zipfile
 
     def open_member(name: str, member: zipfile.ZipInfo) -> IO[bytes]:
-        check_unpacked(name, member.file_size, member.compress_size)
         try:
             return archive.open(member)
         except RuntimeError as error:
@@ -194,8 +199,13 @@ def in_zip(file: File) -> Iterator[tuple[list[File], list[str]]]:
                 f"{name} has a password, or is packed by an unusual method. Unpack the zip first."
             ) from error
 
-    with ExitStack() as stack:
-        archive = stack.enter_context(zipfile.ZipFile(stack.enter_context(file.open())))
+    with file.open() as stream:
+        try:
+            archive = zipfile.ZipFile(stream)
+        except (ValueError, NotImplementedError) as error:
+            raise zipfile.BadZipFile(error) from error
+        # zipfile never gives more of a member than the size that is declared here.
+        check_unpacked(file.name, sum(m.file_size for m in archive.infolist()), stream.seek(0, 2))
         files, hidden = [], set()
         for member in archive.infolist():
             parts = tuple(p for p in member.filename.replace("\\", "/").split("/") if p != ".")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -130,21 +129,19 @@ def _roles(
     if label is None:
         label = best_named(table.source, names, LABELS)
     id_column = best_named(table.source, names, IDS)
-    dropped = {c for c, name in names.items() if is_unnamed(name) and _counts_rows(texts[c], name)}
+    # The row numbers that pandas and R add are nobody's ids.
+    dropped = {c for c in names if is_unnamed(names[c]) and all(map(str.isdecimal, texts[c]))}
     dropped |= {c for c in names if not any(texts[c])}
     unknown = [
         column
         for column, name in names.items()
         if column not in (label, id_column, *dropped) and bare(name) not in GROUPS
     ]
-    for column in unknown:
-        spare = label is not None or len(unknown) > 1
-        nameless = (
-            not table.names or is_unnamed(names[column]) or bool(re.search(r"\d$", names[column]))
-        )
-        if id_column is None and _holds_ids(texts[column], spare and nameless):
+    for column in unknown if id_column is None else ():
+        nameless = not any(map(str.isalpha, names[column][1:])) or is_unnamed(names[column])
+        if _holds_ids(texts[column], nameless and (label is not None or len(unknown) > 1)):
             unknown.remove(column)
-            if _counts_rows(texts[column], names[column]):
+            if nameless and texts[column][0] == "0":
                 dropped.add(column)
             else:
                 id_column = column
@@ -154,12 +151,8 @@ def _roles(
     return label, id_column, [c for c in texts if c not in (label, id_column, *dropped)]
 
 
-def _counts_rows(texts: list[str], name: str) -> bool:
-    """Whether these are the row numbers that pandas or R adds, which are nobody's ids."""
-    return all(map(str.isdecimal, texts)) and (is_unnamed(name) or texts[0] == "0")
-
-
-def _holds_ids(texts: list[Any], spare: bool) -> bool:
+def _holds_ids(texts: list[str], spare: bool) -> bool:
+    """Whether no value repeats, in a column that is unlikely to be the labels."""
     file_names = re.search(r"\.[a-zA-Z]{3,4}$", texts[0]) is not None
     likely = spare or file_names or len(texts) > _MOST_LONE_CLASSES
     return likely and len(set(texts)) == len(texts)

@@ -1,16 +1,17 @@
 """The CSV files that glyphlab writes."""
 
-import csv
-import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 from glyphlab.data.delimited import read_rows
 from glyphlab.data.labels import text_array
+from glyphlab.data.names import IDS, bare
 from glyphlab.data.sources import on_disk
+from glyphlab.data.wording import quoted
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import write_atomically
 
@@ -19,21 +20,23 @@ Column = np.ndarray | Sequence[object]
 # A spreadsheet runs a cell that starts with one of these, unless it is a number or stands alone.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]\s*\S")  # noqa: RUF001
 _NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+# Python 3.11's csv module leaves a carriage return bare, and what follows would start a row.
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^$')
 
 
-def as_text(cell: str) -> str:
-    """`cell`, behind an apostrophe if a spreadsheet would run it as a formula."""
-    return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+def _text_cell(text: str) -> str:
+    """`text` in quotes if it needs them, and behind an apostrophe if it would be a formula."""
+    if _FORMULA.match(text) and not _NUMBER.fullmatch(text):
+        text = f"'{text}"
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def csv_text(header: Sequence[object] | None, columns: Sequence[Column]) -> str:
     """A CSV file's text. Floats get six significant digits."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
+    rows: Iterable[Sequence[str]] = zip(*map(_cells, columns), strict=True)
     if header is not None:
-        writer.writerow(as_text(str(name)) for name in header)
-    writer.writerows(zip(*map(_cells, columns), strict=True))
-    return text.getvalue()
+        rows = chain([_cells(header)], rows)
+    return "".join([",".join(row) + "\n" for row in rows])
 
 
 def _cells(column: Column) -> list[str]:
@@ -41,21 +44,29 @@ def _cells(column: Column) -> list[str]:
         return list(map(str, column.tolist()))
     if isinstance(column, np.ndarray) and column.dtype.kind == "f":
         return [f"{value:.6g}" for value in column.tolist()]
-    return [as_text(str(value)) for value in column]
+    return [_text_cell(str(value)) for value in column]
 
 
 def write_csv(path: str | Path, header: Sequence[object] | None, columns: Sequence[Column]) -> None:
     """Write `csv_text` as UTF-8, all of it or none."""
-    write_atomically(Path(path), csv_text(header, columns).encode(errors="backslashreplace"))
+    write_atomically(Path(path), csv_text(header, columns).encode())
 
 
 def read_submission_template(path: str | Path) -> tuple[list[str], np.ndarray]:
-    """The header and the first column of a sample submission."""
-    rows = [cells for _, cells in read_rows(on_disk(Path(path)))]
-    header = rows[0][: max(at for at, cell in enumerate(rows[0], 1) if cell)] if rows else []
-    if len(rows) < 2 or len(header) < 2 or header[0].isdecimal():
+    """The header of a sample submission, with the ids' heading first, and the ids."""
+    rows = read_rows(on_disk(Path(path)))
+    header = list(filter(None, rows.pop(0)[1])) if rows else []
+    if not rows or len(header) < 2 or header[0].isdecimal():
         raise GlyphlabError(
             f"{path} is not a sample submission. Expected a header such as ImageId,Label, and "
             "then a row for each image."
         )
-    return header, text_array([row[0] for row in rows[1:]])
+    column = next((at for at, name in enumerate(header) if bare(name) in IDS), 0)
+    ids: dict[str, None] = {}
+    for line, cells in rows:
+        found = cells[column] if len(cells) >= len(header) else ""
+        if not found or found in ids:
+            problem = f"the id {quoted(found)} is repeated" if found else "the row is incomplete"
+            raise GlyphlabError(f"{path}, line {line}: {problem}. Expected a row for each image.")
+        ids[found] = None
+    return [header.pop(column), *header], text_array(list(ids))

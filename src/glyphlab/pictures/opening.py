@@ -60,7 +60,7 @@ def _formats(name: str) -> tuple[str, ...]:
 
 def _grey(picture: Image.Image) -> np.ndarray:
     if picture.mode[0] in "IF":  # Pillow would clip these to white.
-        values = np.nan_to_num(np.asarray(picture, np.float32), copy=False)
+        values = np.nan_to_num(np.asarray(picture, np.float32))
         top = values.max()
         white = 1 if picture.mode == "F" and top <= 1 else 255 if top <= 255 else max(top, 65535)
         return np.rint(values.clip(0) * (255 / white)).astype(np.uint8)
@@ -90,7 +90,8 @@ def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     edge = np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
     resized = np.full(size, np.sort(edge)[len(edge) // 2], np.uint8)
     top, left = (size[0] - height) // 2, (size[1] - width) // 2
-    resized[top : top + height, left : left + width] = Image.fromarray(image).resize(
+    scaled = Image.fromarray(image).resize(
         (width, height), Image.Resampling.HAMMING, reducing_gap=4
     )
+    resized[top : top + height, left : left + width] = np.asarray(scaled)
     return resized

@@ -1,0 +1,42 @@
+"""The array parser, held to Python's own float."""
+
+import numpy as np
+import pytest
+
+from glyphlab.data.cells import Cells, number, padded
+
+ODD = ["", " ", ".", "-", "e+01", "1e+0x", "--1", "1.2.3", "0x1", "1 1", "256", "999", "1000", "+7"]
+ODD += ["007", "-0", "1e3", "1E+02", "5.", ".5", "1e+99", "1e-99", "123456789012345678", "é"]
+
+
+def check(rows, end="\n"):
+    text = padded("".join(";".join(row) + end for row in rows).encode())
+    values = Cells.find(text, ";", len(rows[0])).numbers(slice(None))
+    expected = [[number(cell.strip('"').replace(",", ".")) for cell in row] for row in rows]
+    with np.errstate(over="ignore"):
+        np.testing.assert_allclose(values, np.float32(expected), rtol=1e-6, atol=1e-11)
+    return values
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_every_byte(end):
+    assert check(np.arange(256).astype(str).reshape(16, 16).tolist(), end).dtype == np.uint8
+
+
+@pytest.mark.parametrize("cell", ODD)
+def test_one_odd_cell_among_bytes(cell):
+    check([["1", "22", "255"], [cell, "0", cell], ["3", cell, "4"]], "\r\n")
+
+
+@pytest.mark.parametrize("kinds", [300, 30_000])
+@pytest.mark.parametrize("form", ["{!r}", "{:.18e}", '"{:.3f}"', " {:g}", "{:.0f}", "{:30.9f}"])
+def test_random_numbers(form, kinds):
+    rng = np.random.default_rng(kinds)
+    values = rng.normal(size=kinds) * 10.0 ** rng.integers(-6, 6, kinds)
+    texts = [form.format(value) for value in values.tolist()] + ODD
+    texts += [text.replace(".", ",") for text in texts[:50]]
+    check(rng.choice(texts, (100, 200)).tolist())
+
+
+def test_ragged_lines_are_not_cells():
+    assert Cells.find(padded(b"1,2,3\n4\n"), ",", 2) is None
