@@ -7,11 +7,16 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.version import __version__
 
 if TYPE_CHECKING:
+    from glyphlab import plots
     from glyphlab.data.dataset import Dataset
     from glyphlab.data.load import load_data
     from glyphlab.model.saved import Model, load_model
     from glyphlab.recipes.build import make
     from glyphlab.recipes.table import models
+    from glyphlab.validation.confidence import probability_statistics
+    from glyphlab.validation.mistakes import suspect_labels
+    from glyphlab.validation.statistics import confusion_statistics
+    from glyphlab.validation.thresholds import threshold_curves
     from glyphlab.workflows.demo import demo
     from glyphlab.workflows.evaluate import evaluate
     from glyphlab.workflows.inspect import inspect
@@ -24,6 +29,7 @@ _HOMES = {
     "Dataset": "data.dataset",
     "Model": "model.saved",
     "Run": "workflows.runs",
+    "confusion_statistics": "validation.statistics",
     "demo": "workflows.demo",
     "evaluate": "workflows.evaluate",
     "inspect": "workflows.inspect",
@@ -32,6 +38,9 @@ _HOMES = {
     "make": "recipes.build",
     "models": "recipes.table",
     "predict": "workflows.predict",
+    "probability_statistics": "validation.confidence",
+    "suspect_labels": "validation.mistakes",
+    "threshold_curves": "validation.thresholds",
     "train": "workflows.train",
 }
 
@@ -41,6 +50,7 @@ __all__ = [
     "Model",
     "Run",
     "__version__",
+    "confusion_statistics",
     "demo",
     "evaluate",
     "inspect",
@@ -48,12 +58,18 @@ __all__ = [
     "load_model",
     "make",
     "models",
+    "plots",
     "predict",
+    "probability_statistics",
+    "suspect_labels",
+    "threshold_curves",
     "train",
 ]
 
 
 def __getattr__(name: str) -> Any:
+    if name == "plots":
+        return import_module("glyphlab.plots")
     if name not in _HOMES:
         raise AttributeError(f"module 'glyphlab' has no attribute {name!r}")
     return getattr(import_module(f"glyphlab.{_HOMES[name]}"), name)

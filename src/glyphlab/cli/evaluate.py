@@ -1,6 +1,6 @@
 import glyphlab
 from glyphlab.cli import reading
-from glyphlab.cli.common import Data, Groups, Jobs, Json, ModelFile, Out, run_folder, show
+from glyphlab.cli.common import Data, Groups, Jobs, Json, ModelFile, NoReport, Out, run_folder, show
 
 
 def evaluate(
@@ -8,6 +8,7 @@ def evaluate(
     data: Data,
     groups: Groups = None,
     out: Out = None,
+    no_report: NoReport = False,
     jobs: Jobs = None,
     as_json: Json = False,
     labels: reading.Labels = None,
@@ -22,6 +23,7 @@ def evaluate(
             data,
             groups=groups,
             out=folder,
+            report=not no_report,
             jobs=jobs,
             labels=labels,
             label_column=label_column,

@@ -5,14 +5,21 @@ from pathlib import Path
 
 from glyphlab import progress
 from glyphlab.data.load import load_data
+from glyphlab.workflows.calls import recorded
 from glyphlab.workflows.runs import Folder, Run
 from glyphlab.workflows.train import train
 
 SAMPLE = Path(__file__).parent.parent / "bundled" / "mnist-sample.npz"
 
 
+@recorded
 def demo(
-    *, out: Folder | None = None, seed: int = 0, jobs: int | None = None, verbose: bool = True
+    *,
+    out: Folder | None = None,
+    report: bool = True,
+    seed: int = 0,
+    jobs: int | None = None,
+    verbose: bool = True,
 ) -> Run:
     """Train on a sample of MNIST, then score and predict other digits. It needs no network."""
     with progress.shown(verbose):
@@ -21,4 +28,6 @@ def demo(
     assert sample.test is not None
     data = replace(sample, source="The MNIST sample", notes=(), test=None)
     test = replace(sample.test, source="The MNIST sample's test split", notes=())
-    return train(data, test=test, predict=test, out=out, seed=seed, jobs=jobs, verbose=verbose)
+    return train(
+        data, test=test, predict=test, out=out, report=report, seed=seed, jobs=jobs, verbose=verbose
+    )

@@ -1,7 +1,7 @@
 """Score a saved model on labelled images."""
 
 import os
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.model.answers import Answers
 from glyphlab.model.saved import Model, load_model
 from glyphlab.validation.scores import score
+from glyphlab.workflows.calls import recorded
 from glyphlab.workflows.inputs import Note, load_unseen
 from glyphlab.workflows.runs import Folder, Run, running
 from glyphlab.workflows.scoring import (
@@ -22,12 +23,14 @@ from glyphlab.workflows.scoring import (
 )
 
 
+@recorded
 def evaluate(
     model: Model | str | os.PathLike[str],
     data: Any,
     *,
     groups: Any = None,
     out: Folder | None = None,
+    report: bool = True,
     jobs: int | None = None,
     verbose: bool = True,
     **reading: Any,
@@ -40,14 +43,16 @@ def evaluate(
     data : anything that `load_data` reads, or a list of files; `reading` holds its options
     groups : as for `train`; here they widen the interval
     out : a folder to save the run in
+    report : write report.html there
     jobs : how many threads to use; all by default
     verbose : show notes and progress on stderr
     """
-    with running("evaluate", out, jobs, verbose) as run:
-        model = load_model(model)
+    with running("evaluate", out, jobs, verbose, report) as run:
+        run.model = model = load_model(model)
         reading["groups"] = groups_column(groups)
         test = load_unseen(data, model, run.note, labelled=True, **reading)
-        test = one_against_rest(test, model.manifest.get("positive"))
+        run.result["positive"] = model.manifest.get("positive")
+        test = one_against_rest(test, run["positive"])
         truth = class_numbers(test, model.classes, run.note)
         run.result["recipe"] = model.manifest["recipe"]
         score_test(run, model, test, truth, groups)
@@ -55,7 +60,7 @@ def evaluate(
 
 
 def class_numbers(data: Dataset, classes: np.ndarray, note: Note) -> np.ndarray:
-    """Each label's place in `classes`, or -1. As text, since one odd label makes all labels text."""
+    """Each label's place in `classes`, or -1. As text: one odd label makes all labels text."""
     places = {str(label): place for place, label in enumerate(classes.tolist())}
     labels, codes = np.unique(np.asarray(data.labels).astype(str), return_inverse=True)
     unknown = [label for label in labels.tolist() if label not in places]
@@ -79,6 +84,8 @@ def score_test(run: Run, model: Model, data: Dataset, truth: np.ndarray, groups:
     result: dict[str, Any] = {"source": data.source, "accuracy": None, "images": 0}
     if len(new := np.flatnonzero(~seen)):
         related = choose_groups(data, groups, lambda *texts: None)[new]
+        names = dict(zip(model.classes.tolist(), model.class_names, strict=True))
+        data = replace(data, class_names=names)
         run.test = Answers(data, new, model.classes, probabilities[new], truth[new], related)
         result |= asdict(score(probabilities[new], truth[new], related))
     right = probabilities[seen].argmax(axis=1) == truth[seen]

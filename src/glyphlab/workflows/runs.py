@@ -1,8 +1,10 @@
 """What a command produced, and the folder that it is saved in."""
 
+import html
 import itertools
 import json
 import os
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,16 +19,19 @@ from glyphlab.files import write_atomically
 from glyphlab.model.answers import Answers
 from glyphlab.model.saved import Model
 from glyphlab.version import __version__
+from glyphlab.workflows import calls
+from glyphlab.workflows.findings import SUSPECTS, add_findings
 from glyphlab.workflows.predictions import Predictions
 
 Folder = str | os.PathLike[str]
 RUNS = Path("glyphlab-runs")
-_FILES = ("model.onnx", "predictions.csv", "result.json")
+_FILES = ("model.onnx", "predictions.csv", "report.html", SUSPECTS, "result.json")
+_NUMBERS = re.compile(r"(?<=\[)\n[-+.,\de\snul]+(?=\])")  # No JSON string holds a line break.
 
 
 @dataclass
 class Run:
-    """The outcome of `train`, `evaluate` or `inspect`. Index it as `run["test"]["accuracy"]`.
+    """The outcome of a command. Index it as `run["test"]["accuracy"]`; Jupyter shows its report.
 
     Attributes
     ----------
@@ -34,11 +39,14 @@ class Run:
     summary : the result in words, which is also `str(run)`
     folder : where it was saved, if it was
     data : the images that were learned from or inspected
+    other : the images that `inspect` compared them with
     unlabelled : the images that `predictions` answers
     estimator : the fitted scikit-learn estimator behind `model`
     validation, test : how the held-out and the test images were answered
     candidates : the same for each recipe of a comparison
     files : more files to save, by name
+    call : the shell command or Python code that repeats the run
+    with_report : whether `save` writes report.html
     """
 
     result: dict[str, Any]
@@ -47,13 +55,17 @@ class Run:
     predictions: Predictions | None = None
     folder: Path | None = None
     data: Dataset | None = None
+    other: Dataset | None = None
     unlabelled: Dataset | None = None
     estimator: Any = None
     validation: Answers | None = None
     test: Answers | None = None
     candidates: dict[str, Answers] = field(default_factory=dict)
     files: dict[str, bytes] = field(default_factory=dict)
+    call: str = ""
+    with_report: bool = True
     _files: list[str] = field(default_factory=list)
+    _page: str = ""
 
     def __getitem__(self, key: str) -> Any:
         return self.result[key]
@@ -62,27 +74,56 @@ class Run:
         saved = [f"Saved in {self.folder}: {', '.join(self._files)}"] if self.folder else []
         return progress.printable("\n".join([self.summary, *saved]))
 
+    def _repr_html_(self) -> str | None:
+        if not self.with_report:
+            return None
+        # A frame keeps the page's styles and links apart from the notebook's.
+        page = self.report().replace("<head>", '<head><base href="about:srcdoc">', 1)
+        size = "width:100%;height:44rem;border:0"
+        return (
+            f'<iframe sandbox title="Report" style="{size}" srcdoc="{html.escape(page)}"></iframe>'
+        )
+
+    def report(self) -> str:
+        """The report as HTML. Making it adds `training` and `robustness` to a model's result."""
+        if not self._page:
+            from glyphlab.workflows.reporting import make_report  # Matplotlib is slow to import.
+
+            self._page = make_report(self)
+        return self._page
+
     def note(self, *texts: str) -> None:
         """Tell the user, and keep it in the result."""
         progress.note(*texts)
         self.result["notes"].extend(texts)
 
     def to_json(self) -> str:
-        return json.dumps(self.result, indent=2, allow_nan=False)
+        """Each list of numbers, such as a row of a confusion matrix, takes one line."""
+        text = json.dumps(self.result, indent=2, allow_nan=False)
+        return _NUMBERS.sub(lambda numbers: " ".join(numbers[0].split()), text)
 
     def save(self, folder: Folder | None = None) -> Path:
         """Write into `folder`, which may not hold an earlier run; by default, into a new one."""
         self.folder = folder = new_folder(self["command"]) if folder is None else _claim(folder)
         self.result["folder"] = str(folder)
         self._files = []
-        for name, part in (("model.onnx", self.model), ("predictions.csv", self.predictions)):
+        model = None if self["command"] == "evaluate" else self.model  # It is saved already.
+        for name, part in (("model.onnx", model), ("predictions.csv", self.predictions)):
             if part is not None:
                 part.save(folder / name)
                 self._files.append(name)
-        for name, content in {**self.files, "result.json": f"{self.to_json()}\n".encode()}.items():
-            write_atomically(folder / name, content)
-            self._files.append(name)
+        for name, content in self.files.items():
+            self._write(folder / name, content)
+        try:
+            if self.with_report:
+                self._write(folder / "report.html", self.report().encode())
+        finally:  # Stopping the report must not cost the result.
+            self._write(folder / "result.json", f"{self.to_json()}\n".encode())
         return folder
+
+    def _write(self, path: Path, content: bytes) -> None:
+        write_atomically(path, content)
+        self._files.append(path.name)
 
 
 @contextmanager
@@ -92,6 +133,7 @@ def running(
     """A run for the block to fill in. It is saved at the end if `out` is given."""
     start = time.perf_counter()
     run = Run({"command": command, "version": __version__, "notes": []})
+    run.call, run.with_report = calls.current(), report
     was_there = out is None or Path(out).expanduser().exists()
     folder = None if out is None else _claim(out)  # A bad folder is found before the work is done.
     with progress.shown(verbose):
@@ -103,12 +145,15 @@ def running(
                 with suppress(OSError):
                     folder.rmdir()
             raise
-        run.result["seconds"] = round(time.perf_counter() - start, 3)
-        if folder and _holds_a_run(folder):
-            run.note(f"Another run took {folder} meanwhile, so this one gets a new folder.")
-            run.save()
-        elif folder:
-            run.save(folder)
+        with cores.limit(jobs):
+            if run.validation or run.test:
+                add_findings(run)
+            run.result["seconds"] = round(time.perf_counter() - start, 3)
+            if folder and _holds_a_run(folder):
+                run.note(f"Another run took {folder} meanwhile, so this one gets a new folder.")
+                run.save()
+            elif folder:
+                run.save(folder)
 
 
 def new_folder(command: str) -> Path:

@@ -7,10 +7,12 @@ from glyphlab.recipes.build import make_classifier
 from glyphlab.search.outcome import Outcome, learn_recipe
 from glyphlab.validation.estimate import FOLDS, default_splits, fold_splits
 from glyphlab.validation.problem import Problem
+from glyphlab.workflows.calls import recorded
 from glyphlab.workflows.learning import learn_and_use
 from glyphlab.workflows.runs import Folder, Run, running
 
 
+@recorded
 def train(
     data: Any,
     model: str = "quick",

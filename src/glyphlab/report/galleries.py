@@ -1,0 +1,141 @@
+"""Which images to show, and their captions. The page and the plots each draw these their way."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from glyphlab.data.dataset import Dataset
+from glyphlab.data.labels import in_order
+from glyphlab.data.wording import counted
+from glyphlab.errors import GlyphlabError
+from glyphlab.model.answers import Answers
+from glyphlab.report import anatomy
+from glyphlab.report.wording import named
+from glyphlab.validation.mistakes import class_names, confusion_of, suspect_labels
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    """An (h, w) uint8 image with up to three lines under it."""
+
+    image: np.ndarray
+    caption: str = ""
+    detail: str = ""
+    source: str = ""
+
+
+Strips = list[tuple[str, list[Tile]]]  # Rows of tiles, each with a title.
+
+
+def members(data: Dataset) -> list[tuple[str, np.ndarray]]:
+    """Each class's name and rows."""
+    if data.labels is None:
+        raise GlyphlabError(f"{data.source} has no labels, so it has no classes to show.")
+    labels, codes, counts = np.unique(data.labels, return_inverse=True, return_counts=True)
+    parts = np.split(np.argsort(codes, kind="stable"), counts.cumsum()[:-1])
+    rows = dict(zip(labels.tolist(), parts, strict=True))
+    return [(_name(data, label), rows[label]) for label in in_order(rows)]
+
+
+def some_rows(total: int, count: int) -> np.ndarray:
+    """At most `count` random rows, the same each time. The first ones may all be of one class."""
+    return np.random.default_rng(0).choice(total, min(count, total), replace=False)
+
+
+def samples(data: Dataset, count: int) -> list[Tile]:
+    return [tile(data, row) for row in some_rows(len(data), count)]
+
+
+def tile(data: Dataset, row: int) -> Tile:
+    label = "" if data.labels is None else _name(data, data.labels[row : row + 1].tolist()[0])
+    return Tile(data.images[row], label, source=_source(data, row))
+
+
+def class_means(data: Dataset) -> list[Tile]:
+    return [
+        Tile(data.images[rows].mean(axis=0, dtype=np.float32).round().astype(np.uint8), name)
+        for name, rows in members(data)
+    ]
+
+
+def transforms(estimator: Any, images: np.ndarray) -> Strips:
+    stages = [("as given", images), *anatomy.stages(estimator, images)]
+    return [(name, [Tile(image) for image in as_bytes(stage)]) for name, stage in stages]
+
+
+def as_bytes(images: np.ndarray) -> np.ndarray:
+    """Other values, such as standardised ones, are stretched from black to white."""
+    if images.dtype == np.uint8:
+        return images
+    low, high = np.percentile(images, [0.5, 99.5])
+    return (255 * (images - low) / (high - low or 1)).clip(0, 255).round().astype(np.uint8)
+
+
+def predictions(
+    data: Dataset, probabilities: np.ndarray, names: list[str], rows: Any
+) -> list[Tile]:
+    return [
+        Tile(
+            data.images[row],
+            names[probabilities[row].argmax()],
+            _sure(probabilities[row].max()),
+            _source(data, row),
+        )
+        for row in rows
+    ]
+
+
+def answered(answers: Answers, places: np.ndarray) -> list[Tile]:
+    """Wrong answers are captioned with the label, an arrow and the answer."""
+    names, tiles = class_names(answers), []
+    for place in places:
+        given, truth = tile(answers.data, answers.rows[place]), answers.truth[place]
+        best = answers.probabilities[place].argmax()
+        caption = given.caption if truth < 0 else names[truth]
+        caption += "" if best == truth else f" \N{RIGHTWARDS ARROW} {names[best]}"
+        sure = _sure(answers.probabilities[place, best])
+        tiles.append(Tile(given.image, caption, sure, given.source))
+    return tiles
+
+
+def examples(answers: Answers, column: int, count: int) -> Strips:
+    """The first wrong and the first right answers for one class."""
+    own, said = answers.truth == column, answers.probabilities.argmax(axis=1) == column
+    kinds = {"wrong": np.flatnonzero(own & ~said), "right": np.flatnonzero(own & said)}
+    return [
+        (f"{f'{len(at):,}' if len(at) else 'none'} {kind}", answered(answers, at[:count]))
+        for kind, at in kinds.items()
+    ]
+
+
+def confused_pairs(answers: Answers, pairs: int, count: int) -> Strips:
+    found, predicted = confusion_of(answers), answers.probabilities.argmax(axis=1)
+    strips = []
+    for true, said in found.most_confused(pairs):
+        at = np.flatnonzero((answers.truth % len(found.labels) == true) & (predicted == said))
+        title = f"{named(found.labels[true])} taken for {named(found.labels[said])}"
+        strips.append((f"{title}: {counted(len(at), 'image')}", answered(answers, at[:count])))
+    return strips
+
+
+def confident_mistakes(answers: Answers, count: int) -> list[Tile]:
+    wrong = np.flatnonzero(answers.probabilities.argmax(axis=1) != answers.truth)
+    order = np.argsort(-answers.probabilities[wrong].max(axis=1), kind="stable")
+    return answered(answers, wrong[order[:count]])
+
+
+def suspects(answers: Answers, count: int) -> list[Tile]:
+    return answered(answers, suspect_labels(answers).places[:count])
+
+
+def _name(data: Dataset, label: int | str) -> str:
+    return data.class_names.get(label, str(label))
+
+
+def _source(data: Dataset, row: int) -> str:
+    return f"#{row + 1}" if data.ids is None else str(data.ids[row])
+
+
+def _sure(probability: float) -> str:
+    return ">99%" if probability > 0.99 else f"{probability:.0%}"

@@ -1,0 +1,155 @@
+"""The answer in plain words: how good, how sure, what it confuses and what to try next."""
+
+import shlex
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from glyphlab.data.wording import counted, shown_size
+from glyphlab.report.blocks import Opening, Text
+from glyphlab.report.material import Material
+from glyphlab.report.wording import confusions, interval, named, overfits, percent, seconds
+
+_WIDE_INTERVAL = 0.05
+_FRAGILE = 0.1  # The share of answers that a small change to the images may alter.
+_REMEDIES = {"shift": "shift=2", "rotation": "rotate=15", "stroke": "contrast=(0.33, 3)"}
+
+
+def opening(m: Material) -> Opening:
+    result = m.result
+    recipe = result.get("recipe") or result["leaderboard"][0]["recipe"]
+    if m.answers is None:
+        reason = "Each class needs two unrelated images, so that one can be held out."
+        if result.get("test"):
+            reason = "The model was trained on every one of the test images. Give it new ones."
+        return Opening("No accuracy could be measured", recipe, {}, {"Why": [Text(reason)]})
+    score = m.score
+    figures = {
+        f"{m.part} accuracy": percent(score["accuracy"]),
+        "95% interval": "{:.1%}\N{EN DASH}{:.1%}".format(*score["accuracy_interval"]),
+        "wrong answers": f"{score['errors']:,} of {score['images']:,}",
+        "calibration error": percent(score["calibration_error"]),
+    }
+    answers = {
+        "How good": [Text(" ".join(_how_good(m)))],
+        "How sure": [Text(" ".join(_how_sure(m)))],
+        "What it confuses": [Text(_confuses(score))],
+        "What to try next": list(islice(_advice(m, recipe), 3)),
+    }
+    who = "The best model" if "leaderboard" in result else "The model"
+    headline = f"{who} gets {percent(score['accuracy'])} of unseen images right"
+    return Opening(headline, f"{recipe} \N{MIDDLE DOT} {_subject(result)}", figures, answers)
+
+
+def _subject(result: dict[str, Any]) -> str:
+    if "data" not in result:
+        return result["test"]["source"]
+    data = result["data"]
+    return (
+        f"{data['source']}: {counted(data['images'], 'image')} of "
+        f"{shown_size(result['image_size'])} in {len(result['classes']):,} classes"
+    )
+
+
+def _how_good(m: Material) -> Iterator[str]:
+    score = m.score
+    how = "test images" if m.test else f"images, held out from training ({score['method']})"
+    yield f"It is right on {score['images'] - score['errors']:,} of {score['images']:,} {how}."
+    baseline = score["confusion"]["no_information_rate"]
+    yield f"Always naming the commonest class would score {percent(baseline)}."
+    if score["accuracy_interval"][0] <= baseline < 1:
+        yield "These images do not show that the model is any better than that."
+    if m.test and m.validation:
+        yield f"Its validation accuracy is {percent(m.result['validation']['accuracy'])}."
+    if seen := score.get("seen_in_training", {}).get("images"):
+        yield f"Left out as being in the training data: {counted(seen, 'test image')}."
+    if rows := m.result.get("leaderboard"):
+        tied = sum(bool(row.get("tied_with_best")) for row in rows[1:])
+        yield f"Of the other recipes, {tied or 'none'} came too close to tell apart from it."
+
+
+def _how_sure(m: Material) -> Iterator[str]:
+    score = m.score
+    yield f"On more images like these, expect {interval(score)} (a 95% interval)."
+    if score["groups"] < 0.99 * score["images"]:
+        yield f"That allows for their forming only {counted(score['groups'], 'independent group')}."
+    if "leaderboard" in m.result:
+        yield "The winner was picked on these same images, so its score is a little flattering."
+    gap = score["calibration_error"]
+    trust = "can be taken at face value" if gap < 0.02 else "are only a rough guide"
+    yield f"Its probabilities {trust}: they miss its accuracy by {100 * gap:.1f} points on average."
+
+
+def _confuses(score: dict[str, Any]) -> str:
+    if not score["errors"]:
+        return "Nothing here: it made no mistake on these images."
+    table = score["confusion"]
+    pairs = zip(table["recall"], table["labels"], strict=True)
+    recall, weakest = min(pair for pair in pairs if pair[0] is not None)
+    return (
+        f"Most often it takes {', '.join(confusions(score, named))}. Its weakest class is "
+        f"{named(weakest)}, of which it finds {percent(recall, 1)}."
+    )
+
+
+def _advice(m: Material, recipe: str) -> Iterator[Text]:
+    """The most pressing first."""
+    result, (low, high) = m.result, m.score["accuracy_interval"]
+    if "leaderboard" in result:
+        yield from _after_comparing(result["leaderboard"])
+    if m.test and m.validation and high < result["validation"]["accuracy_interval"][0]:
+        yield Text(
+            "The test images are clearly harder than the held-out ones. Add training images like "
+            "them, or keep related images, such as one writer's, together with",
+            "--groups",
+        )
+    if high - low > _WIDE_INTERVAL:
+        yield Text("Label more independent images. With these, small gains cannot be measured.")
+    if overfits(result):
+        yield Text(
+            f"It overfits, scoring {percent(result['training']['accuracy'], 1)} on its training "
+            "images. Regularise it, or give it more images or more varied ones."
+        )
+    yield from _about_labels(m)
+    yield from _about_robustness(result, recipe)
+    if "budget" not in result and m.score["errors"]:
+        yield Text("Let glyphlab look for a stronger model: train with", "--budget 10m")
+    if not m.test:
+        yield Text("Confirm the score on images from another source with", "--test")
+    yield Text("Try it on your own pictures with", "glyphlab predict")
+
+
+def _after_comparing(rows: list[dict[str, Any]]) -> Iterator[Text]:
+    best = rows[0]
+    yield Text("Train the winner on all the images with", f"-m {shlex.quote(best['recipe'])}")
+    fast = min((r for r in rows if r is best or r.get("tied_with_best")), key=_fit_seconds)
+    if 2 * _fit_seconds(fast) < _fit_seconds(best):
+        times = f"{seconds(_fit_seconds(fast))} against {seconds(_fit_seconds(best))}"
+        text = f"Or take one that is not measurably worse and trains faster ({times}):"
+        yield Text(text, f"-m {shlex.quote(fast['recipe'])}")
+
+
+def _fit_seconds(row: dict[str, Any]) -> float:
+    return row["fit_seconds"]
+
+
+def _about_labels(m: Material) -> Iterator[Text]:
+    doubts = m.result["suspect_labels"]
+    if not doubts["confident"]:
+        return
+    text = f"Check {counted(doubts['confident'], 'label')} that the model strongly disputes"
+    if m.validation and doubts["checked"] < 0.9 * len(m.validation.data):
+        yield Text(f"{text}, shown below. To search all the images, train with", "--check-labels")
+    else:
+        yield Text(f"{text}, shown below and listed in", doubts["file"])
+
+
+def _about_robustness(result: dict[str, Any], recipe: str) -> Iterator[Text]:
+    changes = [c for c in result.get("robustness", {}).get("changes", []) if c["kind"] in _REMEDIES]
+    worst = max(changes, key=lambda change: change["answers_changed"], default=None)
+    if worst and worst["answers_changed"] > _FRAGILE and "augment(" not in recipe:
+        yield Text(
+            f"{percent(worst['answers_changed'], 0)} of its answers change with "
+            f"{worst['name'].lower()}. If your images will vary in that way, train with",
+            "-m " + shlex.quote(f"augment({recipe}, {_REMEDIES[worst['kind']]})"),
+        )

@@ -1,0 +1,100 @@
+"""The page: one HTML file that holds all its pictures and runs no script."""
+
+import base64
+import io
+import warnings
+from functools import cache
+from typing import Any
+
+import jinja2
+import numpy as np
+from markupsafe import Markup
+from matplotlib import style
+from matplotlib.figure import Figure
+from PIL import Image
+
+from glyphlab.progress import printable
+from glyphlab.report.blocks import Plot
+from glyphlab.report.material import Material
+from glyphlab.report.opening import opening
+from glyphlab.report.sections import data, inspection, mistakes, models, record, scores
+
+_THUMBNAIL = 56  # The longest side, in pixels. It bounds the file's size.
+_ENDING = {"Notes": record.notes, "Reproduce": record.reproduce}
+_OF_DATA = {"Problems": inspection.problems, "Data": data.images, "Other data": inspection.other}
+_OF_MODELS = {
+    "Comparison": models.comparison,
+    "Search": models.search,
+    "One class against the rest": scores.one_class,
+    "Mistakes": mistakes.mistakes,
+    "Likely wrong labels": mistakes.labels,
+    "Confidence": scores.confidence,
+    "Robustness": scores.robustness,
+    "Model": models.model,
+    "Data": data.images,
+    "Predictions": data.predictions,
+    "Statistics": scores.statistics,
+}
+_STYLE = {
+    "svg.fonttype": "none",  # The browser draws the text, in any script for which it has a font.
+    "svg.hashsalt": "glyphlab",
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+    "font.size": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.edgecolor": "#98a2b3",
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "grid.color": "#eceef2",
+    "xtick.major.size": 0,
+    "ytick.major.size": 0,
+    "legend.edgecolor": "none",
+}
+
+
+def render(material: Material) -> str:
+    inspecting = material.result["command"] == "inspect"
+    makers = (_OF_DATA if inspecting else _OF_MODELS) | _ENDING
+    sections = {title: blocks for title, make in makers.items() if (blocks := list(make(material)))}
+    top = (inspection.opening if inspecting else opening)(material)
+    with style.context(["default", _STYLE]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        return _template().render(command=material.result["command"], top=top, sections=sections)
+
+
+@cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("glyphlab.report", "."),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"png": _png, "svg": _svg, "kind": lambda block: type(block).__name__}
+    return environment.get_template("page.html")
+
+
+def _visible(value: Any) -> Any:
+    return value if isinstance(value, Markup) else printable(value)
+
+
+def _png(pixels: np.ndarray) -> Markup:
+    image, file = Image.fromarray(pixels), io.BytesIO()
+    image.thumbnail((_THUMBNAIL, _THUMBNAIL))
+    image.save(file, "png")
+    return _address("png", file)
+
+
+def _svg(plot: Plot) -> Markup:
+    figure, file = Figure(plot.size, layout="constrained"), io.BytesIO()
+    plot.draw(ax=figure.add_subplot())
+    figure.savefig(
+        file, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    )
+    return _address("svg+xml", file)
+
+
+def _address(kind: str, file: io.BytesIO) -> Markup:
+    return Markup(f"data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}")

@@ -1,0 +1,1 @@
+"""The plots. `glyphlab.plots` is their public home."""

@@ -1,0 +1,57 @@
+"""The images: those that were learned from, and those that were labelled by the model."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from glyphlab.data.dataset import Dataset
+from glyphlab.data.wording import counted, shown_size
+from glyphlab.report import anatomy, galleries
+from glyphlab.report.blocks import Block, Gallery, Heading, Plot, Plots, Text
+from glyphlab.report.material import Material
+from glyphlab.report.plots import data as plots
+
+_MEANS_SHOWN = 120
+
+
+def images(m: Material) -> Iterator[Block]:
+    data = m.data or (m.test.data if m.test else None)
+    if data is not None:
+        # After another transform, the dropped pixels need not be those of the images as given.
+        first = m.estimator is not None and anatomy.steps_of(m.estimator)[0][1]
+        yield from pictures(data, anatomy.kept_pixels(first) if first else None)
+
+
+def pictures(data: Dataset, kept: np.ndarray | None = None) -> Iterator[Block]:
+    size = shown_size(data.size)
+    yield Text(f"{data.source} holds {counted(len(data), 'image')} of {size}. A random few:")
+    yield Gallery(galleries.samples(data, 36))
+    verb = "would drop" if kept is None else "drops"
+    caption = f"Dark pixels vary most. The step nzv {verb} the peach ones."
+    shown = [Plot("Pixel variance", caption, partial(plots.pixel_variance, data, kept))]
+    if data.labels is not None:
+        means = galleries.class_means(data)
+        yield Heading("The mean image of each class")
+        if len(means) > _MEANS_SHOWN:
+            yield Text(f"The first {_MEANS_SHOWN} of {len(means):,} classes.")
+        yield Gallery(means[:_MEANS_SHOWN])
+        counts = np.unique(data.labels, return_counts=True)[1]
+        caption = f"From {counts.min():,} to {counted(counts.max(), 'image')} in a class."
+        shown.insert(0, Plot("Class shares", caption, partial(plots.class_shares, data)))
+    yield Plots(shown)
+
+
+def predictions(m: Material) -> Iterator[Block]:
+    if m.unlabelled is None or m.probabilities is None:
+        return
+    data, count = m.unlabelled, len(m.unlabelled)
+    tiles = partial(galleries.predictions, data, m.probabilities, m.result["class_names"])
+    yield Text(
+        f"{data.source}: the first answers. All {count:,} are in",
+        "predictions.csv",
+    )
+    yield Gallery(tiles(range(min(24, count))))
+    if count > 24:
+        yield Heading("The least sure")
+        yield Gallery(tiles(np.argsort(m.probabilities.max(axis=1), kind="stable")[:12]))

@@ -1,0 +1,86 @@
+"""What the model gets wrong, and which labels may be wrong instead."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+
+from glyphlab.data.wording import counted
+from glyphlab.model.answers import Answers
+from glyphlab.report import galleries
+from glyphlab.report.blocks import Block, Gallery, Heading, Plot, Plots, Shelves, Text
+from glyphlab.report.material import Material
+from glyphlab.report.plots import errors
+from glyphlab.report.wording import named
+from glyphlab.validation.mistakes import confusion_of
+from glyphlab.validation.statistics import ConfusionStatistics
+
+_CLASSES_SHOWN = 10
+_ZOOM = 12
+_KEY = "Under each image: label \N{RIGHTWARDS ARROW} answer, its probability, and the image's id."
+
+
+def mistakes(m: Material) -> Iterator[Block]:
+    if (answers := m.answers) is None:
+        return
+    found = confusion_of(answers)
+    yield Text(f"On the {counted(m.score['images'], f'{m.part} image')}.")
+    yield Plots(list(_matrices(found)))
+    if not m.score["errors"]:
+        return
+    yield Heading("The most confused pairs")
+    yield Text(_KEY)
+    yield Shelves(galleries.confused_pairs(answers, pairs=6, count=6))
+    yield Heading("The most confident mistakes")
+    yield Gallery(galleries.confident_mistakes(answers, 12))
+    yield from _by_class(answers, found)
+
+
+def _matrices(found: ConfusionStatistics) -> Iterator[Plot]:
+    k = len(found.labels)
+    large = k > errors.MOST_NUMBERED
+    small = (3.6, 3.2) if k <= 4 else (4.6, 4.4)
+    size, most, which = small if k <= _ZOOM or large else (7.6, 7.4), None, ""
+    if large:
+        whole = partial(errors.error_rates, found)
+        yield Plot(f"All {k} classes", "Each mark is a kind of mistake.", whole, (7.6, 6.6))
+        most, which = _ZOOM, f" The {_ZOOM} most confused classes."
+    counts = partial(errors.confusion_matrix, found, most=most)
+    yield Plot(
+        "Confusion matrix", f"Counts of images; right answers are blue.{which}", counts, size
+    )
+    if found.accuracy < 1:
+        caption = f"The percentage of each true class, without the right answers.{which}"
+        yield Plot("Error rates", caption, partial(errors.error_rates, found, most=most), size)
+
+
+def _by_class(answers: Answers, found: ConfusionStatistics) -> Iterator[Block]:
+    recall = found.recall[: len(answers.classes)]
+    scored = np.flatnonzero(~np.isnan(recall))
+    shown = np.sort(scored[np.argsort(recall[scored], kind="stable")[:_CLASSES_SHOWN]])
+    yield Heading("Wrong and right, by class")
+    if len(shown) < len(scored):
+        yield Text(f"The {len(shown)} weakest of {len(scored)} classes.")
+    yield Shelves(
+        [
+            (f"Class {named(found.labels[column])}: {title}", tiles)
+            for column in shown
+            for title, tiles in galleries.examples(answers, column, 6)
+        ]
+    )
+
+
+def labels(m: Material) -> Iterator[Block]:
+    answers, doubts = m.validation or m.test, m.result.get("suspect_labels")
+    if answers is None or not doubts or not doubts["disputed"]:
+        return
+    yield Text(
+        f"A model that had not seen them disputes the labels of {doubts['disputed']:,} of "
+        f"{doubts['checked']:,} images ({answers.data.source}), and is more than 90% sure about "
+        f"{doubts['confident']:,}. The likeliest wrong labels come first. Some will be the "
+        "model's own mistakes, so look before you change one. All are listed in",
+        doubts["file"],
+    )
+    yield Gallery(galleries.suspects(answers, 24))
+    if m.validation and doubts["checked"] < 0.9 * len(answers.data):
+        yield Text("Only held-out images were checked. To check all, train with", "--check-labels")

@@ -1,0 +1,150 @@
+"""The figures: confidence, one class against the rest, robustness, and the full statistics."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from glyphlab.data.wording import counted
+from glyphlab.report.blocks import Block, Facts, Heading, Plot, Plots, Table, Text
+from glyphlab.report.galleries import Tile
+from glyphlab.report.material import Material
+from glyphlab.report.plots import curves
+from glyphlab.report.wording import named, percent
+from glyphlab.validation.confidence import probability_statistics
+from glyphlab.validation.mistakes import confusion_of
+from glyphlab.validation.statistics import decimal, plain
+
+_CURVES_SHOWN = 6
+
+
+def confidence(m: Material) -> Iterator[Block]:
+    if (answers := m.answers) is None:
+        return
+    text = (
+        "Each answer comes with a probability. Set the doubtful ones aside, and the rest improve."
+    )
+    if not m.test:
+        text += " The probabilities' one scale factor was fitted on these same images."
+    yield Text(text)
+    yield Plots(
+        [
+            Plot(
+                "Reliability",
+                "On the dashed line, answers given with 80% are right 80% of the time. Larger "
+                "dots hold more images.",
+                partial(curves.reliability, answers),
+            ),
+            Plot(
+                "Accuracy against the share answered",
+                "What is gained by passing the least sure images to a person.",
+                partial(curves.coverage, answers),
+            ),
+        ]
+    )
+    coverage = probability_statistics(answers.probabilities, answers.truth).coverage
+    cuts = [coverage.at(threshold) for threshold in (0, 0.5, 0.9, 0.99)]
+    rows = [
+        [
+            f"at least {cut.threshold:.0%} sure" if cut.threshold else "always",
+            percent(cut.flagged),
+            percent(plain(cut.precision)),
+        ]
+        for cut in cuts
+    ]
+    yield Table([["Answering", "Images answered", "Accuracy"], *rows])
+
+
+def one_class(m: Material) -> Iterator[Block]:
+    if m.answers is None or not (task := m.score.get("one_against_rest")):
+        return
+    label = task["label"]
+    yield Text(
+        f"Finding {named(task['name'])} among the {m.part} images. Always saying no would score "
+        f"{percent(task['always_no'])}, so judge the model by its precision (how many of those it "
+        "flags are right) and its recall (how many it finds)."
+    )
+    ranked = [row["recipe"] for row in m.result.get("leaderboard", [])]
+    several = {name: m.candidates[name] for name in ranked[:_CURVES_SHOWN] if name in m.candidates}
+    source = several or m.answers
+    yield Plots(
+        [
+            Plot("ROC curve", "An area of 1 is perfect.", partial(curves.roc, source, label)),
+            Plot(
+                "Precision against recall",
+                "The stricter view, when the class is rare.",
+                partial(curves.precision_recall, source, label),
+            ),
+            Plot(
+                "Both against the threshold",
+                "Saying yes when the probability is at least the threshold.",
+                partial(curves.thresholds, m.answers, label),
+            ),
+        ]
+    )
+    yield Heading("Thresholds")
+    if m.test and m.validation:
+        yield Text("Chosen on the validation images, and measured on the test images.")
+    else:
+        yield Text("Chosen and measured on the same images, so new ones will do a little worse.")
+    rows = [["Wanted", "Threshold", "Precision", "Recall"]]
+    for cut in task["thresholds"]:
+        wanted = f"{cut['wanted']:.0%} {cut['of']}"
+        if cut["threshold"] is None:
+            rows.append([wanted, "out of reach"])
+        else:
+            rows.append(
+                [
+                    wanted,
+                    f"{cut['threshold']:.6g}",
+                    percent(cut["precision"]),
+                    percent(cut["recall"]),
+                ]
+            )
+    yield Table(rows)
+
+
+def robustness(m: Material) -> Iterator[Block]:
+    if not (found := m.result.get("robustness")):
+        return
+    text = f"Small changes to {counted(found['images'], f'''{found['part']} image''')}."
+    if found["part"] == "training":
+        yield Text(
+            f"{text} The model has seen them, so no accuracy is given, and new images will fare "
+            "worse. For a fair table, give test images with",
+            "--test",
+        )
+    else:
+        yield Text(text)
+    scored = found["changes"][0]["accuracy"] is not None
+    rows: list[list[str | Tile]] = [
+        ["Change", "Example", "Answers changed", *["Accuracy"] * scored]
+    ]
+    for change in found["changes"]:
+        shares = [change["answers_changed"], *[change["accuracy"]] * scored]
+        example = Tile(m.changed[change["name"]])
+        rows.append([change["name"], example, *(percent(share, 1) for share in shares)])
+    yield Table(rows)
+
+
+def statistics(m: Material) -> Iterator[Block]:
+    for part, answers in (("test", m.test), ("validation", m.validation)):
+        if answers is None:
+            continue
+        score, found = m.result[part], confusion_of(answers)
+        yield Heading(f"On the {counted(score['images'], f'{part} image')}")
+        if score["groups"] < 0.99 * score["images"]:
+            yield Text(
+                "This interval and these p-values take the images to be independent, but they form "
+                f"{counted(score['groups'], 'group')}. Allowing for that, the interval is "
+                f"{' to '.join(map(decimal, score['accuracy_interval']))}."
+            )
+        extra = {"Log loss": score["log_loss"], "Calibration error": score["calibration_error"]}
+        extra |= {f"Top-{k} accuracy": v for k, v in score["top_k_accuracy"].items() if k != "1"}
+        yield Facts(found.overall() | {name: decimal(value) for name, value in extra.items()})
+        if part == m.part:
+            yield Table(found.by_class())
+    if m.answers:
+        yield Text(
+            "Recall is also called sensitivity, and precision positive predictive value. A ratio "
+            "of no images is undefined, and so is the McNemar-Bowker test when some pair of "
+            "classes is never confused."
+        )

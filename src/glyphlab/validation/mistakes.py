@@ -1,0 +1,97 @@
+"""What a model's answers show: which classes it confuses, and which labels it doubts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glyphlab.data.wording import listed
+from glyphlab.data.writing import csv_text
+from glyphlab.errors import GlyphlabError
+from glyphlab.model.answers import Answers
+from glyphlab.validation.statistics import ConfusionStatistics, confusion_statistics
+from glyphlab.validation.thresholds import ThresholdCurves, threshold_curves
+
+_UNKNOWN = "(other labels)"
+
+
+def class_names(answers: Answers) -> list[str]:
+    return [answers.data.class_names.get(c, str(c)) for c in answers.classes.tolist()]
+
+
+def column_of(answers: Answers, label: object) -> int:
+    """The place of a label, or of a class's display name, among the classes."""
+    labels = [str(c) for c in answers.classes.tolist()]
+    for names in (labels, class_names(answers)):
+        if str(label) in names:
+            return names.index(str(label))
+    raise GlyphlabError(f"There is no class {label}. The classes are {listed(labels, 12)}.")
+
+
+def confusion_of(answers: Answers) -> ConfusionStatistics:
+    """Labels that the model does not know share one last class, which is never predicted."""
+    names = class_names(answers) + [_UNKNOWN] * bool((answers.truth < 0).any())
+    k = len(names)
+    cells = answers.truth % k * k + answers.probabilities.argmax(axis=1)
+    return confusion_statistics(np.bincount(cells, minlength=k * k).reshape(k, k), names)
+
+
+def curves_of(answers: Answers, label: object) -> ThresholdCurves:
+    """The class `label` against the rest."""
+    column = column_of(answers, label)
+    return threshold_curves(answers.truth == column, answers.probabilities[:, column])
+
+
+@dataclass(frozen=True, eq=False)
+class Suspects:
+    """The images whose label the model disputes, the likeliest wrong label first.
+
+    Attributes
+    ----------
+    rows : (n,) places in the data, from 0
+    ids : (n,) the images' ids or file names, if they have any
+    labels, label_probability : (n,) as given, and how likely the model finds that
+    suggested, suggested_probability : (n,) the model's answer
+    places : (n,) places in the answers
+    """
+
+    rows: np.ndarray
+    ids: np.ndarray | None
+    labels: np.ndarray
+    label_probability: np.ndarray
+    suggested: np.ndarray
+    suggested_probability: np.ndarray
+    places: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def to_csv(self) -> str:
+        """`image` counts from 1, as the ImageId of predictions does."""
+        columns = {"image": self.rows + 1} | ({} if self.ids is None else {"id": self.ids})
+        columns |= {
+            "label": self.labels,
+            "suggested": self.suggested,
+            "label_probability": self.label_probability,
+            "suggested_probability": self.suggested_probability,
+        }
+        return csv_text(list(columns), list(columns.values()))
+
+
+def suspect_labels(answers: Answers) -> Suspects:
+    """Rank the wrongly answered images by how much likelier the answer is than the label."""
+    predicted = answers.probabilities.argmax(axis=1)
+    places = np.flatnonzero((predicted != answers.truth) & (answers.truth >= 0))
+    given = answers.probabilities[places, answers.truth[places]]
+    best = answers.probabilities[places, predicted[places]]
+    order = np.argsort(given / best, kind="stable")
+    places = places[order]
+    rows, ids = answers.rows[places], answers.data.ids
+    return Suspects(
+        rows=rows,
+        ids=None if ids is None else ids[rows],
+        labels=answers.classes[answers.truth[places]],
+        label_probability=given[order],
+        suggested=answers.classes[predicted[places]],
+        suggested_probability=best[order],
+        places=places,
+    )

@@ -1,0 +1,58 @@
+"""How a model's answers stand up to small changes in the images."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from glyphlab.data.survey import polarity
+from glyphlab.data.wording import counted
+from glyphlab.steps.distortions import shifted, warped
+
+_DIRECTIONS = (0, 1), (1, 0), (0, -1), (-1, 0)
+
+
+def measure(
+    answer: Callable[[np.ndarray], np.ndarray], images: np.ndarray, truth: np.ndarray | None
+) -> tuple[list[dict[str, Any]], dict[str, np.ndarray]]:
+    """A row for each change, and the first image after each. `answer` gives class numbers."""
+    kinds, names, copies = zip(*changes(images), strict=True)
+    given = answer(np.concatenate(copies)).reshape(len(copies), -1)
+    rows = [
+        {
+            "kind": kind,
+            "name": name,
+            "answers_changed": float(np.mean(answers != given[0])),
+            "accuracy": None if truth is None else float(np.mean(answers == truth)),
+        }
+        for kind, name, answers in zip(kinds, names, given, strict=True)
+    ]
+    return rows, {name: copy[0].copy() for name, copy in zip(names, copies, strict=True)}
+
+
+def changes(images: np.ndarray) -> Iterator[tuple[str, str, np.ndarray]]:
+    """The kind, name and result of each change. The first is no change."""
+    rng = np.random.default_rng(0)
+    yield "none", "None", images
+    step = max(1, round(min(images.shape[1:]) / 28))
+    for pixels in (step, 2 * step):
+        moved = np.empty_like(images)
+        for turn, (down, right) in enumerate(_DIRECTIONS):
+            moved[turn::4] = shifted(images[turn::4], down * pixels, right * pixels)
+        yield "shift", f"A shift of {counted(pixels, 'pixel')}", moved
+    for degrees in (10, 20):
+        either_way = np.resize([degrees, -degrees], len(images))
+        yield "rotation", f"A turn of {degrees} degrees", warped(images, rng, either_way)
+    ink = polarity(images)
+    names = "Wider light areas", "Wider dark areas"
+    if ink in ("light on dark", "dark on light"):
+        names = ("Thicker strokes", "Thinner strokes")[:: 1 if ink == "light on dark" else -1]  # type: ignore[assignment]
+    for name, extreme in zip(names, (np.max, np.min), strict=True):
+        around = extreme(
+            [images, *(shifted(images, d * step, r * step) for d, r in _DIRECTIONS)], 0
+        )
+        yield "stroke", name, ((images.astype(np.uint16) + around) // 2).astype(np.uint8)
+    for share in (0.05, 0.15):
+        noise = rng.standard_normal(images.shape, np.float32) * np.float32(share * np.ptp(images))
+        noisy = (images + noise).round().clip(0, 255).astype(np.uint8)
+        yield "noise", f"{share:.0%} noise", noisy
