@@ -19,10 +19,11 @@ from glyphlab.errors import GlyphlabError, require
 
 def from_frame(frame: Any, reading: Reading) -> Dataset:
     """The images in a pandas or Polars DataFrame."""
-    if getattr(getattr(frame, "index", None), "name", None) not in (None, *frame.columns):
-        frame = frame.reset_index()
     series = [column for _, column in frame.items()] if hasattr(frame, "items") else list(frame)
     names = [str(name).strip() for name in frame.columns]
+    index: Any = getattr(frame, "index", None)
+    if getattr(index, "name", None) not in (None, *frame.columns):  # Ids or labels, if it is named.
+        names, series = [str(index.name), *names], [index, *series]
     return _from_columns(
         ColumnTable("the DataFrame", names, [s.to_numpy() for s in series]), reading
     )

@@ -134,7 +134,7 @@ def _read_file_or_name(name: str, reading: Reading, own_labels: bool) -> Dataset
     if "sign" in known:
         hint = " Sign Language MNIST has no public address: give Kaggle's zip or CSV files."
     raise GlyphlabError(
-        f"{name or quoted(name)} is not a file, a folder or a named data set ({', '.join(NAMED)}).{hint}"
+        f"{quoted(name)} is not a file, a folder or a named data set ({', '.join(NAMED)}).{hint}"
     )
 
 
