@@ -9,9 +9,10 @@ FULL_DATA = os.environ.get("GLYPHLAB_DATA")
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
-    """Each test has a working folder and a data folder of its own."""
+    """Each test has a working folder, a data folder and a cache of its own."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("GLYPHLAB_DATA", str(tmp_path / "glyphlab-data"))
+    monkeypatch.setenv("GLYPHLAB_CACHE", str(tmp_path / "glyphlab-cache"))
 
 
 @pytest.fixture(scope="session")

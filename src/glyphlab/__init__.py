@@ -13,22 +13,27 @@ if TYPE_CHECKING:
     from glyphlab.model.saved import Model, load_model
     from glyphlab.recipes.build import make
     from glyphlab.recipes.table import models
+    from glyphlab.search.cache import cache_info
     from glyphlab.validation.confidence import probability_statistics
     from glyphlab.validation.mistakes import suspect_labels
     from glyphlab.validation.statistics import confusion_statistics
     from glyphlab.validation.thresholds import threshold_curves
+    from glyphlab.workflows.compare import compare
     from glyphlab.workflows.demo import demo
     from glyphlab.workflows.evaluate import evaluate
     from glyphlab.workflows.inspect import inspect
     from glyphlab.workflows.predict import predict
     from glyphlab.workflows.runs import Run
     from glyphlab.workflows.train import train
+    from glyphlab.workflows.tune import tune
 
 # Imported on first use, so that predicting never waits for the training libraries.
 _HOMES = {
     "Dataset": "data.dataset",
     "Model": "model.saved",
     "Run": "workflows.runs",
+    "cache_info": "search.cache",
+    "compare": "workflows.compare",
     "confusion_statistics": "validation.statistics",
     "demo": "workflows.demo",
     "evaluate": "workflows.evaluate",
@@ -42,6 +47,7 @@ _HOMES = {
     "suspect_labels": "validation.mistakes",
     "threshold_curves": "validation.thresholds",
     "train": "workflows.train",
+    "tune": "workflows.tune",
 }
 
 __all__ = [
@@ -50,6 +56,8 @@ __all__ = [
     "Model",
     "Run",
     "__version__",
+    "cache_info",
+    "compare",
     "confusion_statistics",
     "demo",
     "evaluate",
@@ -64,6 +72,7 @@ __all__ = [
     "suspect_labels",
     "threshold_curves",
     "train",
+    "tune",
 ]
 
 

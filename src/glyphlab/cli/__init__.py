@@ -5,12 +5,15 @@ from typing import Annotated
 
 import typer
 
+from glyphlab.cli.cache import cache
+from glyphlab.cli.compare import compare
 from glyphlab.cli.demo import demo
 from glyphlab.cli.evaluate import evaluate
 from glyphlab.cli.inspect import inspect
 from glyphlab.cli.models import models
 from glyphlab.cli.predict import predict
 from glyphlab.cli.train import train
+from glyphlab.cli.tune import tune
 from glyphlab.errors import GlyphlabError
 from glyphlab.progress import printable
 from glyphlab.version import __version__
@@ -23,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, train, predict, evaluate, inspect, models):
+for command in (demo, train, predict, evaluate, inspect, compare, tune, cache, models):
     app.command()(command)
 
 

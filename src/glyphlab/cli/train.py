@@ -1,32 +1,32 @@
 from typing import Annotated
 
-import typer
-
-import glyphlab
-from glyphlab.cli import reading
-from glyphlab.cli.common import Data, Groups, Jobs, Json, Like, Out, Seed, option, run_folder, show
+from glyphlab.cli import common, learning, reading
+from glyphlab.cli.common import option
+from glyphlab.cli.dispatch import run_command
 
 
 def train(
-    data: Data,
+    data: common.Data,
     model: Annotated[
-        str, typer.Option("--model", "-m", metavar="RECIPE", help="See glyphlab models.")
-    ] = "quick",
-    test: Annotated[
-        str | None, option("--test", metavar="DATA", text="Labelled images to score.")
+        str | None,
+        option("--model", "-m", metavar="RECIPE", text="By default quick; see glyphlab models."),
     ] = None,
-    predict: Annotated[
-        str | None, option("--predict", metavar="DATA", text="Images to label in predictions.csv.")
+    budget: Annotated[
+        str | None,
+        option("--budget", metavar="TIME", text="Instead, the best model in a time such as 2m."),
     ] = None,
-    like: Like = None,
-    groups: Groups = None,
-    out: Out = None,
-    seed: Seed = 0,
-    device: Annotated[
-        str | None, option("--device", metavar="auto|cpu|cuda|mps", text="Where networks train.")
-    ] = None,
-    jobs: Jobs = None,
-    as_json: Json = False,
+    test: learning.Test = None,
+    predict: learning.Predict = None,
+    like: common.Like = None,
+    groups: common.Groups = None,
+    positive: common.Positive = None,
+    check_labels: common.CheckLabels = False,
+    out: common.Out = None,
+    no_report: common.NoReport = False,
+    seed: common.Seed = 0,
+    device: learning.Device = None,
+    jobs: common.Jobs = None,
+    as_json: common.Json = False,
     labels: reading.Labels = None,
     label_column: reading.LabelColumn = None,
     size: reading.Size = None,
@@ -34,22 +34,4 @@ def train(
     class_names: reading.ClassNames = None,
 ) -> None:
     """Train a model and measure it on unseen images."""
-    with run_folder(out, "train") as folder:
-        run = glyphlab.train(
-            data,
-            model,
-            test=test,
-            predict=predict,
-            like=like,
-            groups=groups,
-            out=folder,
-            seed=seed,
-            device=device,
-            jobs=jobs,
-            labels=labels,
-            label_column=label_column,
-            size=size,
-            pixel_range=pixel_range,
-            class_names=class_names,
-        )
-    show(run, as_json)
+    run_command("train", locals())

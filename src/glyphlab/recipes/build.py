@@ -1,5 +1,6 @@
 """From a recipe to a scikit-learn estimator."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -8,7 +9,8 @@ from glyphlab.recipes.language import Call, Choices, Recipe, parse
 from glyphlab.recipes.table import STEPS, find
 from glyphlab.steps.base import Classifier, Step, Transform
 from glyphlab.steps.chain import Chain, ClassifierChain
-from glyphlab.steps.rules import SEED
+from glyphlab.steps.networks.base import check_device
+from glyphlab.steps.rules import SEED, Rule
 
 # What scikit-learn calls the parameters that have shorter names here.
 _FAMILIAR_NAMES = {
@@ -31,6 +33,8 @@ def make(recipe: str, *, seed: int | None = None, device: str | None = None) -> 
     """
     if seed is not None and not SEED.allows(seed):
         raise GlyphlabError(f"The seed must be {SEED.text}, not {seed!r}.")
+    if device is not None:
+        check_device(device)
     shared = {k: v for k, v in {"seed": seed, "device": device}.items() if v is not None}
     return _build(parse(recipe), shared)
 
@@ -56,43 +60,66 @@ def _build(recipe: Recipe, shared: dict[str, Any]) -> Any:
     return ClassifierChain(named) if isinstance(steps[-1], Classifier) else Chain(named)
 
 
-def _step(call: Call, shared: dict[str, Any]) -> Step:
-    entry = find(call.name)
-    names = list(entry.defaults)
-    given = dict(zip(names, call.args, strict=False))
-    problems = []
-    if len(call.args) > len(names):
-        problems.append(f"It takes at most {len(names)} values.")
+def named_arguments(call: Call) -> dict[str, Any]:
+    """A call's arguments by name. An ensemble's unnamed ones are its `members`."""
+    names = list(find(call.name).defaults)
+    args = (call.args,) if names[:1] == ["members"] and call.args else call.args
+    given = dict(zip(names, args, strict=False))
+    problems = [f"It takes at most {len(names)} values."] if len(args) > len(names) else []
     for name, value in call.keywords.items():
         if name not in names:
             hint = did_you_mean(_FAMILIAR_NAMES.get(name, name), names)
             problems.append(f"There is no parameter {name}.{hint}")
         elif name in given:
             problems.append(f"{name} is given twice.")
-        else:
-            given[name] = value
+        given[name] = value
     if problems:
-        problems.append(f"Its parameters are: {', '.join(names) or 'none'}.")
-    arguments = {name: value for name, value in shared.items() if name in names}
+        known = ", ".join(names) or "none"
+        raise GlyphlabError(f"In {call}: {' '.join(problems)} Its parameters are: {known}.")
+    return given
+
+
+def _step(call: Call, shared: dict[str, Any]) -> Step:
+    entry, given = find(call.name), named_arguments(call)
+    if isinstance(given.get("tiebreak"), Recipe):
+        given["tiebreak"] = _member_number(given["tiebreak"], given.get("members", ()), call)
+    arguments = {name: value for name, value in shared.items() if name in entry.defaults}
     for name, value in given.items():
-        if isinstance(value, Choices):
-            problems.append(
-                f"{name} has a list of values to search, but one model needs one value."
-            )
-        else:
-            arguments[name] = _argument(value, entry.estimator.rules[name].allows, shared)
+        arguments[name] = _argument(value, entry.estimator.rules[name], call, shared)
     step = entry.estimator(**arguments)
-    if problems := problems + step.problems():
+    if problems := step.problems():
         raise GlyphlabError(f"In {call}: {' '.join(problems)}")
     return step
 
 
-def _argument(value: Any, allows: Any, shared: dict[str, Any]) -> Any:
+def _member_number(wanted: Recipe, members: Any, call: Call) -> int:
+    """The place of the member that is spelled as `wanted`, or of the only one that uses that step."""
+    texts = [str(member) for member in members] if isinstance(members, tuple) else []
+    if str(wanted) in texts:
+        return texts.index(str(wanted))
+    users = [i for i, text in enumerate(texts) if str(wanted) in re.findall(r"\w+", text)]
+    if len(users) != 1:
+        raise GlyphlabError(
+            f"In {call}: tiebreak={wanted} does not name one member. Repeat the member, or give "
+            "its place, counted from 0."
+        )
+    return users[0]
+
+
+def _argument(value: Any, rule: Rule, call: Call, shared: dict[str, Any]) -> Any:
+    if isinstance(value, Choices):
+        raise GlyphlabError(
+            f"In {call}: {value} lists values to search, which is for glyphlab tune. Give one value "
+            "here; a value of several parts is a tuple, as in (256, 128)."
+        )
+    if isinstance(value, tuple):
+        return tuple(_argument(item, rule, call, shared) for item in value)
     if not isinstance(value, Recipe):
         return value
-    # Shells swallow quotes, so kernel=poly means kernel='poly'.
-    word = str(value)
-    if allows(word) or (word.isidentifier() and word not in STEPS):
+    word = str(value)  # Shells swallow quotes, so kernel=poly means kernel='poly'.
+    if rule.allows(word) or (
+        word.isidentifier() and word not in STEPS and "recipe" not in rule.text
+    ):
         return word
     return _build(value, shared)
 

@@ -21,7 +21,7 @@ class Call:
     keywords: dict[str, Any]
 
     def __str__(self) -> str:
-        parts = [*map(_text, self.args), *(f"{k}={_text(v)}" for k, v in self.keywords.items())]
+        parts = [*map(spell, self.args), *(f"{k}={spell(v)}" for k, v in self.keywords.items())]
         return f"{self.name}({', '.join(parts)})" if parts else self.name
 
 
@@ -42,7 +42,7 @@ class Choices:
     values: tuple[Any, ...]
 
     def __str__(self) -> str:
-        return f"[{', '.join(map(_text, self.values))}]"
+        return f"[{', '.join(map(spell, self.values))}]"
 
 
 def parse(text: str) -> Recipe:
@@ -113,7 +113,8 @@ def _range(node: ast.expr, args: list[Any]) -> Choices:
     return Choices(values)
 
 
-def _text(value: Any) -> str:
+def spell(value: Any) -> str:
+    """A value as a recipe writes it."""
     if isinstance(value, tuple):
-        return f"({', '.join(map(_text, value))}{',' if len(value) == 1 else ''})"
+        return f"({', '.join(map(spell, value))}{',' if len(value) == 1 else ''})"
     return str(value) if isinstance(value, Recipe | Choices) else repr(value)

@@ -16,6 +16,10 @@ from glyphlab.steps.classifiers.svm.estimator import SVM
 from glyphlab.steps.classifiers.trees.adaboost import AdaBoost
 from glyphlab.steps.classifiers.trees.boosting import Boosting
 from glyphlab.steps.classifiers.trees.forest import Bagging, Forest
+from glyphlab.steps.ensembles import Stack, Vote
+from glyphlab.steps.networks.cnn import CNN
+from glyphlab.steps.networks.lenet import LeNet
+from glyphlab.steps.networks.mlp import MLP
 from glyphlab.steps.transforms.gradients import Gradients
 from glyphlab.steps.transforms.loops import Loops
 from glyphlab.steps.transforms.moments import Deskew, Moments
@@ -54,8 +58,13 @@ STEPS = {
     "logistic": Entry(Logistic, {"C": [1e-6, 1e-4, 1e-2, 1, 100]}),
     "forest": Entry(Forest, {"features": ["log2", "sqrt", 0.1], "bootstrap": [True, False]}),
     "bagging": Entry(Bagging, {"min_leaf": [1, 3, 9]}),
-    "adaboost": Entry(AdaBoost, {"depth": [8, 12, 16], "rate": [0.5, 1.0]}),
+    "adaboost": Entry(AdaBoost, {"depth": [8, 12, 16], "rate": [0.1, 0.3, 1.0]}),
     "boosting": Entry(Boosting, {"leaves": [15, 31, 63], "rate": [0.15, 0.3]}),
+    "mlp": Entry(MLP, {"learning_rate": [0.001, 0.003, 0.01]}),
+    "lenet": Entry(LeNet, {"learning_rate": [0.01, 0.05]}),
+    "cnn": Entry(CNN, {"width": [16, 32], "augment": [0.5, 1.0, 1.5]}),
+    "vote": Entry(Vote, {"voting": ["hard", "soft"]}),
+    "stack": Entry(Stack),
     "augment": Entry(Augment, {"shift": [0, 1], "rotate": [0, 10]}),
 }
 

@@ -1,7 +1,7 @@
 """What all steps share: checking input, and predicting by running the step's graph fragment."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
 from weakref import WeakKeyDictionary
@@ -18,6 +18,8 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.graph.runner import Runner
 from glyphlab.steps.rules import Rule
+
+Sweep = Callable[[Any], list[np.ndarray]]
 
 # Sessions are slow to open and cannot be pickled, so they live beside their step, not on it.
 _runners: WeakKeyDictionary["Step", dict[np.dtype, Runner]] = WeakKeyDictionary()
@@ -174,13 +176,31 @@ class Scoring:
 
 
 class Classifier(Scoring, ClassifierMixin, Step):
-    """A step from rows to class scores. Subclasses write `_fit` and `emit`."""
+    """A step from rows to class scores. Subclasses write `_fit` and `emit`.
+
+    Attributes
+    ----------
+    sweeps : a parameter whose values can share the work of fitting or predicting, in `_sweep`
+    """
+
+    sweeps: ClassVar[str | None] = None
 
     def _fit(self, examples: Examples) -> None:
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Learn from (n, d) rows or (n, h, w) images. Rows of weight 0 are left out."""
+        self._fit(self._examples(X, y, sample_weight, groups))
+        return self
+
+    def sweep(self, values: list[Any], X: Any, y: Any, sample_weight: Any = None) -> Sweep:
+        """Fit for each value of the parameter `sweeps`. The result gives each one's class scores."""
+        return self._sweep(values, self._examples(X, y, sample_weight, None))
+
+    def _sweep(self, values: list[Any], examples: Examples) -> Sweep:
+        raise NotImplementedError
+
+    def _examples(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Examples:
         x = self._start_fit(X)
         if y is None:
             raise GlyphlabError("A classifier requires y to be passed, but the target y is None.")
@@ -196,8 +216,7 @@ class Classifier(Scoring, ClassifierMixin, Step):
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise GlyphlabError(f"There is only one class ({y[0]}); a classifier needs two.")
-        self._fit(Examples(x, codes, weights, groups))
-        return self
+        return Examples(x, codes, weights, groups)
 
     def class_scores(self, X: Any) -> np.ndarray:
         return self._forward(self.accept(X))

@@ -47,7 +47,9 @@ class ClassifierChain(Scoring, Chain):
         *transforms, classifier = (step for _, step in self.steps)
         rows = self.accept(X)
         slabs = (rows[part] for part in cores.slices(len(rows), _SLAB))
-        return np.concatenate([classifier.class_scores(_apply(transforms, s)) for s in slabs])
+        return np.concatenate(
+            [classifier.class_scores(apply_transforms(transforms, s)) for s in slabs]
+        )
 
     def details(self) -> dict[str, Any]:
         return self.steps[-1][1].details()
@@ -71,15 +73,16 @@ def fit_transforms(transforms: list[Transform], X: Any) -> Any:
     rows, waiting = first.fit(X).accept(X), [first]
     for step in rest:
         if step.rows_needed() is None:
-            seen = _apply(waiting, rows)
+            seen = apply_transforms(waiting, rows)
             rows, waiting = seen.reshape(len(seen), -1), []
         else:
-            seen = _apply(waiting, sample_rows(rows, step.rows_needed()))
+            seen = apply_transforms(waiting, sample_rows(rows, step.rows_needed()))
         waiting.append(step.fit(seen))
-    return _apply(waiting, rows)
+    return apply_transforms(waiting, rows)
 
 
-def _apply(transforms: list[Transform], rows: np.ndarray) -> np.ndarray:
+def apply_transforms(transforms: list[Transform], rows: np.ndarray) -> np.ndarray:
+    """What fitted transforms make of (n, d) rows."""
     if not transforms:
         return rows
     (out,) = join(transforms, rows).run(rows, ["out"], "Computing features")

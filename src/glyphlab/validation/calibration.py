@@ -5,13 +5,15 @@ from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
 
+def smoothed_targets(truth: np.ndarray, class_count: int) -> np.ndarray:
+    """(n, classes). By Laplace's rule: a few images without an error do not prove there is none."""
+    doubt = 1 / (len(truth) + 2)
+    return np.where(truth[:, None] == np.arange(class_count), 1 - doubt, doubt / (class_count - 1))
+
+
 def fit_sharpness(scores: np.ndarray, truth: np.ndarray) -> float:
     """The factor for held-out (n, classes) scores whose softmax has the lowest log loss."""
-    n, k = scores.shape
-    # Laplace's rule: a few images without an error are no proof that there will never be one.
-    doubt = 1 / (n + 2)
-    targets = np.full((n, k), doubt / (k - 1))
-    targets[np.arange(n), truth] = 1 - doubt
+    targets = smoothed_targets(truth, scores.shape[1])
     scores = scores.astype(np.float64)
     unit = np.ptp(scores, axis=1).mean() or 1.0
 

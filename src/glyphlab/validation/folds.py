@@ -16,11 +16,10 @@ def fit(estimator: Any, problem: Problem) -> Any:
     )
 
 
-def all_class_scores(fitted: Any, x: np.ndarray, class_count: int) -> np.ndarray:
-    """(n, class_count) scores. A class that the training side lacked ranks below all others."""
-    known = fitted.class_scores(x)
+def widen(known: np.ndarray, classes: np.ndarray, class_count: int) -> np.ndarray:
+    """Scores for every class. One that the training side lacked ranks below all `classes`."""
     scores = np.repeat(known.min(axis=1, keepdims=True) - 1, class_count, axis=1)
-    scores[:, fitted.classes_] = known
+    scores[:, classes] = known
     return scores
 
 
@@ -28,4 +27,4 @@ def run_fold(estimator: Any, problem: Problem, split: Split) -> np.ndarray:
     """The held-out rows' scores, from a copy of `estimator` fitted on the other rows."""
     train, held = split
     fitted = fit(estimator, problem.take(train))
-    return all_class_scores(fitted, problem.images[held], problem.class_count)
+    return widen(fitted.class_scores(problem.images[held]), fitted.classes_, problem.class_count)

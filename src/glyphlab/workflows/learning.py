@@ -12,6 +12,7 @@ from glyphlab.data.dataset import Dataset
 from glyphlab.errors import GlyphlabError
 from glyphlab.model.answers import Answers
 from glyphlab.model.assemble import assemble
+from glyphlab.model.saved import Model
 from glyphlab.search.outcome import Outcome
 from glyphlab.validation.estimate import Estimate
 from glyphlab.validation.problem import Problem
@@ -55,15 +56,7 @@ def learn_and_use(
         to_score = one_against_rest(to_score, positive)
         truth = class_numbers(to_score, classes, run.note)
 
-    outcome = learn(problem)
-    run.estimator = outcome.estimator
-    run.result |= {"recipe": outcome.recipe, "model": outcome.estimator.details(), **outcome.facts}
-    _add_validation(run, data, problem, outcome.estimate)
-    facts = {key: run[key] for key in ("recipe", "seed", "positive", "validation")}
-    sharpness = outcome.estimate.sharpness if outcome.estimate else 1.0
-    run.model = model = assemble(outcome.estimator, data, sharpness, run.validation, **facts)
-    run.result["data"] |= model.manifest["data"]
-
+    model = adopt(run, problem, learn(problem))
     if to_score is not None:
         score_test(
             run,
@@ -76,6 +69,19 @@ def learn_and_use(
         run.predictions = answer(model, run.unlabelled, layout, run.note)
         seen = run.predictions.seen_in_training
         run.result["predictions"] = {"images": len(run.unlabelled), "seen_in_training": seen}
+
+
+def adopt(run: Run, problem: Problem, outcome: Outcome) -> Model:
+    """Make `outcome` the model of a run that `pose` began."""
+    assert run.data is not None
+    run.estimator = outcome.estimator
+    run.result |= {"recipe": outcome.recipe, "model": outcome.estimator.details(), **outcome.facts}
+    _add_validation(run, run.data, problem, outcome.estimate)
+    facts = {key: run[key] for key in ("recipe", "seed", "positive", "validation")}
+    sharpness = outcome.estimate.sharpness if outcome.estimate else 1.0
+    run.model = assemble(outcome.estimator, run.data, sharpness, run.validation, **facts)
+    run.result["data"] |= run.model.manifest["data"]
+    return run.model
 
 
 def pose(

@@ -1,22 +1,32 @@
 """Train a model, measure it honestly, and use it."""
 
+import time
+from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
+from glyphlab import progress
+from glyphlab.errors import GlyphlabError
 from glyphlab.recipes.build import make_classifier
+from glyphlab.search.budget import Budget, learn_within, parse_seconds
 from glyphlab.search.outcome import Outcome, learn_recipe
 from glyphlab.validation.estimate import FOLDS, default_splits, fold_splits
 from glyphlab.validation.problem import Problem
 from glyphlab.workflows.calls import recorded
-from glyphlab.workflows.learning import learn_and_use
+from glyphlab.workflows.learning import adopt, learn_and_use
 from glyphlab.workflows.runs import Folder, Run, running
+
+_SO_FAR = "model-so-far.onnx"
+_AROUND_LEARNING = 4.0  # Seconds of a budget that are kept for starting, saving and the report.
 
 
 @recorded
 def train(
     data: Any,
-    model: str = "quick",
+    model: str | None = None,
     *,
+    budget: str | float | None = None,
     test: Any = None,
     predict: Any = None,
     like: str | PathLike[str] | None = None,
@@ -36,6 +46,8 @@ def train(
     Parameters
     ----------
     data : anything that `load_data` reads, or a list of files; `reading` holds its options
+    model : by default "quick"
+    budget : instead of a recipe, the best model that fits in a time such as "2m", or in seconds
     test : labelled images to score; by default, the test split of `data` if it has a labelled one
     predict : images to label; by default, the test split of `data` if it has an unlabelled one
     like : a sample submission, whose header and ids the predictions take
@@ -49,13 +61,33 @@ def train(
     jobs : how many threads to use; all by default
     verbose : show notes and progress on stderr
     """
-    make_classifier(model, seed=seed, device=device)  # A bad recipe need not wait for the data.
+    start = time.perf_counter()
+    if budget is not None and (model is not None or check_labels):
+        raise GlyphlabError(
+            "A budget chooses the model and the validation, so it does not go with --model or "
+            "--check-labels. To give a network a time, use a recipe such as cnn(seconds=60)."
+        )
+    seconds = None if budget is None else parse_seconds(budget)
+    recipe = "quick" if model is None else model
+    make_classifier(recipe, seed=seed, device=device)  # A bad recipe need not wait for the data.
+    so_far = None if out is None else Path(out).expanduser() / _SO_FAR
 
     def learn(problem: Problem) -> Outcome:
-        splits = (
-            fold_splits(problem, FOLDS, seed) if check_labels else default_splits(problem, seed)
-        )
-        return learn_recipe(model, problem, splits, seed, device)
+        if seconds is None:
+            splits = (
+                fold_splits(problem, FOLDS, seed) if check_labels else default_splits(problem, seed)
+            )
+            return learn_recipe(recipe, problem, splits, seed, device)
+
+        def keep(outcome: Outcome) -> None:
+            if so_far:
+                draft = replace(run, result={**run.result, "notes": []})
+                adopt(draft, problem, outcome).save(so_far)
+                progress.note(f"Until the run ends, this model is in {so_far}")
+
+        # What follows the learning takes about as long as the reading and grouping before it.
+        deadline = start + seconds - _AROUND_LEARNING - (time.perf_counter() - start)
+        return learn_within(Budget(seconds, deadline, seed, device, run.note, keep), problem)
 
     with running("train", out, jobs, verbose, report) as run:
         run.result["seed"] = seed
@@ -70,4 +102,6 @@ def train(
             positive=positive,
             reading=reading,
         )
+    if so_far and seconds:
+        so_far.unlink(missing_ok=True)
     return run

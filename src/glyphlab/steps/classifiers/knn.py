@@ -1,6 +1,7 @@
 """Exact nearest neighbours."""
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value, check_size
 from glyphlab.graph.runner import Runner
-from glyphlab.steps.base import Classifier, Examples
+from glyphlab.steps.base import Classifier, Examples, Sweep
 from glyphlab.steps.classifiers.products import (
     emit_signed_dots,
     emit_squared_norms,
@@ -19,7 +20,7 @@ from glyphlab.steps.classifiers.shares import emit_share_scores
 from glyphlab.steps.rules import one_of, whole
 from glyphlab.steps.spread import column_means
 
-_BLOCK = 1200  # Training rows compared at once, so that their distances stay in the cache.
+_BLOCK = 2400  # Training rows compared at once, so that their distances stay in the cache.
 _MOST_BLOCKS = 200  # More would make the graph slow to open.
 
 
@@ -35,6 +36,7 @@ class KNN(Classifier):
     """
 
     rules: ClassVar = {"k": whole(1, 1000), "weights": one_of("uniform", "distance")}
+    sweeps = "k"
 
     def __init__(self, k: int = 5, weights: str = "uniform") -> None:
         self.k = k
@@ -59,12 +61,29 @@ class KNN(Classifier):
 
     def kneighbors(self, X: Any) -> tuple[np.ndarray, np.ndarray]:
         """The (n, k) distances and training rows of each image's neighbours, nearest first."""
+        squares, places = self._run(X, lambda g, squares, places: [squares, places])
+        return np.sqrt(squares, dtype=np.float64), places
+
+    def _sweep(self, values: list[Any], examples: Examples) -> Sweep:
+        """One search for the largest k serves all."""
+        self._fit(examples)
+        widest = copy(self).set_params(k=max(values))
+
+        def votes(g: Graph, squares: Value, places: Value) -> list[Value]:
+            firsts = (np.arange(min(k, len(self.labels_))) for k in values)
+            return [
+                self._emit_votes(g, squares.take(first), places.take(first)) for first in firsts
+            ]
+
+        return lambda X: widest._run(X, votes)
+
+    def _run(self, X: Any, use: Callable[[Graph, Value, Value], list[Value]]) -> list[np.ndarray]:
         rows, g = self.accept(X), Graph()
-        squares, places = self._emit_search(g, g.input("rows", rows.dtype, ("n", rows.shape[1])))
-        g.output("squares", squares)
-        g.output("places", places)
-        found = Runner(g.serialize(), g.batch).run(rows, ["squares", "places"])
-        return np.sqrt(found[0], dtype=np.float64), found[1]
+        outputs = use(g, *self._emit_search(g, g.input("rows", rows.dtype, ("n", rows.shape[1]))))
+        names = [f"out{i}" for i in range(len(outputs))]
+        for name, value in zip(names, outputs, strict=True):
+            g.output(name, value)
+        return Runner(g.serialize(), g.batch).run(rows, names)
 
     def emit(self, g: Graph, x: Value) -> Value:
         return self._emit_votes(g, *self._emit_search(g, x))

@@ -59,7 +59,7 @@ class Quick(Classifier):
         steps: list[Step] = [
             *_features(self.normalise_),
             PCA(self.components, sample=_PCA_IMAGES),
-            SVM(C=self.C, seed=self.seed),
+            SVM(C=self.C, winner="margin", seed=self.seed),
         ]
         self.chain_ = ClassifierChain([(type(step).__name__.lower(), step) for step in steps])
         # Bent copies stand in for the writers that a small set of ink symbols lacks.

@@ -1,5 +1,6 @@
 """Principal component analysis."""
 
+from copy import copy
 from numbers import Integral
 from typing import ClassVar
 
@@ -44,16 +45,29 @@ class PCA(Transform):
         self.mean_ = column_means(x)
         variances, axes = _principal_axes(x, self.mean_)
         shares = variances / (variances.sum() or 1)
-        if isinstance(self.components, Integral):
-            count = int(self.components)
-        else:
-            count = int(np.searchsorted(shares.cumsum(), self.components, side="right")) + 1
-        axes = axes[:count]
         largest = axes[np.arange(len(axes)), abs(axes).argmax(axis=1)]
         self.components_ = (axes * np.sign(largest)[:, None]).astype(np.float32)  # Fixes the signs.
-        self.explained_variance_ = variances[:count]
-        self.explained_variance_ratio_ = shares[:count]
-        return (len(axes),)
+        self.explained_variance_, self.explained_variance_ratio_ = variances, shares
+        return self._cut()
+
+    def keeping(self, components: int | float) -> "PCA":
+        """This fitted PCA as if it had been fitted with fewer `components`."""
+        fewer = copy(self).set_params(components=components)
+        fewer.shape_out_ = fewer._cut()
+        return fewer
+
+    def _cut(self) -> tuple[int, ...]:
+        if isinstance(self.components, Integral):
+            count = int(self.components)
+        elif self.components == 1:
+            count = len(self.components_)
+        else:
+            sums = self.explained_variance_ratio_.cumsum()
+            count = int(np.searchsorted(sums, self.components, side="right")) + 1
+        self.components_ = self.components_[:count].copy()
+        self.explained_variance_ = self.explained_variance_[:count]
+        self.explained_variance_ratio_ = self.explained_variance_ratio_[:count]
+        return (len(self.components_),)
 
     def emit(self, g: Graph, x: Value) -> Value:
         projection = self.components_.T

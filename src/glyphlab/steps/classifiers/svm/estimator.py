@@ -1,17 +1,21 @@
 """The `svm` step: one machine for each pair of classes."""
 
+from copy import copy
 from itertools import combinations
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from glyphlab import cores, progress
 from glyphlab.graph.builder import Graph, Value
-from glyphlab.steps.base import Classifier, Examples
+from glyphlab.steps.base import Classifier, Examples, Sweep
 from glyphlab.steps.classifiers.products import dots, emit_squared_norms, exact, squared_norms
 from glyphlab.steps.classifiers.svm.kernels import Kernel, KernelValues
 from glyphlab.steps.rules import NONE, POSITIVE, SEED, number, one_of, whole
 from glyphlab.steps.spread import column_means, mean_squared_distance
+
+if TYPE_CHECKING:
+    from glyphlab.steps.classifiers.svm.solver import Solution
 
 _SHARPNESS = 3.0  # Makes the softmax of margins a fair guess before any calibration.
 
@@ -19,7 +23,7 @@ _SHARPNESS = 3.0  # Makes the softmax of margins a fair guess before any calibra
 class SVM(Classifier):
     """Kernel support vector machine, one class against one.
 
-    A class's score is its smallest margin against any other class.
+    A class's score is its smallest margin against any other class, raised for the winner.
 
     Parameters
     ----------
@@ -29,6 +33,8 @@ class SVM(Classifier):
     gamma : a number, 'scale' or 'auto' as in scikit-learn, or 'caret' for that package's estimate
     degree : power of the polynomial kernel
     coef0 : constant term of the polynomial and sigmoid kernels
+    winner : 'votes' picks the class that beats most others, as scikit-learn does; 'margin', the
+        one whose smallest margin is largest. They differ only where no class beats all others
     tol : how far the optimality conditions may be broken
     seed : sets the order in which rows are met, and the pairs drawn for gamma='caret'
 
@@ -46,9 +52,12 @@ class SVM(Classifier):
         "gamma": POSITIVE | one_of("scale", "auto", "caret"),
         "degree": whole(1, 20),
         "coef0": number(),
+        "winner": one_of("votes", "margin"),
         "tol": number(1e-5, 1),
         "seed": SEED,
     }
+    sweeps = "C"
+    C_: float
 
     def __init__(
         self,
@@ -57,6 +66,7 @@ class SVM(Classifier):
         gamma: float | str = "scale",
         degree: int = 3,
         coef0: float = 0.0,
+        winner: str = "votes",
         tol: float = 1e-3,
         seed: int = 0,
     ) -> None:
@@ -65,16 +75,30 @@ class SVM(Classifier):
         self.gamma = gamma
         self.degree = degree
         self.coef0 = coef0
+        self.winner = winner
         self.tol = tol
         self.seed = seed
 
     def _fit(self, examples: Examples) -> None:
-        from glyphlab.steps.classifiers.svm.solver import Solution, TwoClassProblem  # Numba.
+        self._fit_each([self], examples)
+
+    def _sweep(self, values: list[Any], examples: Examples) -> Sweep:
+        models = [copy(self).set_params(C=value) for value in values]
+        self._fit_each(models, examples)
+        return lambda X: [model.class_scores(X) for model in models]
+
+    def _fit_each(self, models: list["SVM"], examples: Examples) -> None:
+        """Fit models that differ from this one only in C. Each starts from the last's solution."""
+        from glyphlab.steps.classifiers.svm.solver import (
+            TwoClassProblem,
+        )  # Numba is slow to import.
 
         x, y, k = examples.x, examples.y, len(self.classes_)
         rng = np.random.default_rng(self.seed)
         self.gamma_ = self._choose_gamma(x, rng)
-        self.C_ = float(self.C or (5 * _scale_gamma(x) if self.kernel == "linear" else 5))
+        for model in models:
+            model.C_ = float(model.C or (5 * _scale_gamma(x) if self.kernel == "linear" else 5))
+        models = sorted(models, key=lambda model: model.C_)
         self.centre_ = None
         if not exact(x):
             x = x.astype(np.float32, copy=False)
@@ -84,19 +108,24 @@ class SVM(Classifier):
         values = KernelValues(self._kernel(), x)
         members = [rng.permutation(np.flatnonzero(y == c)) for c in range(k)]
 
-        def solve(pair: tuple[int, int]) -> Solution:
+        def solve(pair: tuple[int, int]) -> list["Solution"]:
             rows = _interleave(members[pair[0]], members[pair[1]])
             signs = np.where(y[rows] == pair[0], 1.0, -1.0)
-            costs = self.C_ * examples.weights[rows]
-            return TwoClassProblem(values, rows, signs, costs).solve(self.tol)
+            problem = TwoClassProblem(values, rows, signs)
+            return [problem.solve(model.C_ * examples.weights[rows], self.tol) for model in models]
 
         pairs = list(combinations(range(k), 2))
         solutions = []
         with progress.task("Separating classes", len(pairs)) as task:
-            for solution in cores.spread(solve, pairs):
-                solutions.append(solution)
+            for for_each_model in cores.spread(solve, pairs):
+                solutions.append(for_each_model)
                 task.advance()
+        for model, for_each_pair in zip(models, zip(*solutions, strict=True), strict=True):
+            model.gamma_, model.centre_ = self.gamma_, self.centre_
+            model._keep(for_each_pair, x, y)
 
+    def _keep(self, solutions: tuple["Solution", ...], x: np.ndarray, y: np.ndarray) -> None:
+        k = len(self.classes_)
         support = np.unique(np.concatenate([s.support for s in solutions]))
         self.support_ = support[np.argsort(y[support], kind="stable")]
         self.support_vectors_ = x[self.support_]
@@ -105,7 +134,7 @@ class SVM(Classifier):
         place[self.support_] = np.arange(len(support))
         self.coefs_ = np.zeros((len(support), k), np.float32)
         self.biases_ = np.zeros((k, k), np.float32)
-        for (a, b), s in zip(pairs, solutions, strict=True):
+        for (a, b), s in zip(combinations(range(k), 2), solutions, strict=True):
             self.coefs_[place[s.support], np.where(s.coefs > 0, b, a)] = abs(s.coefs)
             self.biases_[a, b], self.biases_[b, a] = s.bias, -s.bias
 
@@ -124,7 +153,12 @@ class SVM(Classifier):
             pulls.append(self._kernel().emit(g, products, norms, own_norms) @ coefs)
         pull = g.op("Concat", *pulls, axis=1).reshape(k, k)
         margins = pull - g.op("Transpose", pull, perm=[0, 2, 1])
-        return emit_smallest_margins(margins + self.biases_, k) * _SHARPNESS
+        margins = margins + self.biases_
+        scores = emit_smallest_margins(margins, k) * _SHARPNESS
+        if self.winner == "margin":
+            return scores
+        votes = g.op("Greater", margins, 0.0, dtype=bool).cast().reduce("Sum", 2, keep=False)
+        return scores + g.op("Hardmax", votes) * (scores.reduce("Max", 1) - scores + 1e-3)
 
     def details(self) -> dict[str, Any]:
         return {"support_vectors": len(self.support_), "C": self.C_, "gamma": self.gamma_}

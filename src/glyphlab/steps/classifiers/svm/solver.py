@@ -31,43 +31,49 @@ class Solution:
 
 
 class TwoClassProblem:
-    """The training `rows`, in random order, with their `signs` and their `costs` of error."""
+    """The training `rows`, in random order, with their `signs`."""
 
-    def __init__(
-        self, values: KernelValues, rows: np.ndarray, signs: np.ndarray, costs: np.ndarray
-    ) -> None:
+    def __init__(self, values: KernelValues, rows: np.ndarray, signs: np.ndarray) -> None:
         self._values, self._rows, self._signs = values, rows, signs
-        self._low = np.minimum(signs * costs, 0)
-        self._high = np.maximum(signs * costs, 0)
-        self._coefs = np.zeros(len(rows))
+        self._coefs, self._low, self._high = np.zeros((3, len(rows)))
         self._residuals = signs.copy()
-        self._steps_left = 10_000_000 + 1000 * len(rows)
+        self._seen = len(rows)
+        while self._seen > _FIRST_ROWS:  # Counting down makes the last growth a whole one.
+            self._seen = -(-self._seen // _GROWTH)
+        self._bias = 0.0
 
-    def solve(self, tolerance: float) -> Solution:
+    def solve(self, costs: np.ndarray, tolerance: float) -> Solution:
+        """Solve with each row's cost of error. A later call, with no cost lower, goes on from here."""
         n = len(self._rows)
-        seen = n
-        while seen > _FIRST_ROWS:  # Counting down makes the last growth a whole one.
-            seen = -(-seen // _GROWTH)
-        watched = np.arange(seen)
-        complete = seen == n
-        while True:
-            self._optimise(watched, tolerance if seen == n else max(tolerance, _ROUGH))
-            bias = self._bias(watched)
-            if complete:
-                break
-            all_seen, seen = seen == n, min(n, seen * _GROWTH)
-            self._scan(np.setdiff1d(np.arange(seen), watched, assume_unique=True))
-            if seen == n and self._gap(np.arange(n)) < tolerance:
-                break
-            shortfall = self._signs[:seen] * (self._residuals[:seen] - bias)
-            keep = (shortfall > -_NEAR) | (self._coefs[:seen] != 0)
-            keep[watched] |= all_seen  # From here the watched rows only grow, so the loop ends.
-            keep[list(self._extremes(np.arange(seen)))] = True
-            watched = np.flatnonzero(keep)
+        self._low, self._high = (
+            np.minimum(self._signs * costs, 0),
+            np.maximum(self._signs * costs, 0),
+        )
+        self._steps_left = 10_000_000 + 1000 * n
+        # At the top of this loop, the residuals of all rows seen so far are true.
+        everything, watched, rough = np.arange(n), np.arange(0), True
+        while self._seen < n or self._gap(everything) >= tolerance:
+            # Once all rows have been seen, the watched ones only grow, so the loop ends.
+            watched = self._near_margin() if rough else np.union1d(self._near_margin(), watched)
+            rough = self._seen < n
+            self._optimise(watched, max(tolerance, _ROUGH) if rough else tolerance)
+            self._bias = self._find_bias(watched)
+            self._seen = min(n, self._seen * _GROWTH)
+            self._scan(np.setdiff1d(everything[: self._seen], watched, assume_unique=True))
         support = np.flatnonzero(self._coefs)
-        return Solution(self._rows[support], self._coefs[support], bias)
+        return Solution(self._rows[support], self._coefs[support], self._bias)
+
+    def _near_margin(self) -> np.ndarray:
+        """Of the rows seen: those in or near the margin, and those that hold it in place."""
+        seen = np.arange(self._seen)
+        shortfall = self._signs[seen] * (self._residuals[seen] - self._bias)
+        near = (shortfall > -_NEAR) | (self._coefs[seen] != 0)
+        near[list(self._extremes(seen))] = True
+        return seen[near]
 
     def _scan(self, which: np.ndarray) -> None:
+        if not len(which):
+            return
         support = np.flatnonzero(self._coefs)
         decisions = self._values.times(self._rows[which], self._rows[support], self._coefs[support])
         self._residuals[which] = self._signs[which] - decisions
@@ -134,7 +140,7 @@ class TwoClassProblem:
         top, bottom = self._extremes(which)
         return self._residuals[top] - self._residuals[bottom]
 
-    def _bias(self, which: np.ndarray) -> float:
+    def _find_bias(self, which: np.ndarray) -> float:
         coefs = self._coefs[which]
         free = which[(self._low[which] < coefs) & (coefs < self._high[which])]
         return float(self._residuals[free if len(free) else list(self._extremes(which))].mean())

@@ -45,7 +45,7 @@ class AdaBoost(Classifier):
         self,
         trees: int = 100,
         depth: int = 12,
-        rate: float = 1.0,
+        rate: float = 0.3,
         features: int | float | str | None = "sqrt",
         min_leaf: int = 3,
         seed: int = 0,

@@ -43,6 +43,7 @@ class Grower:
         min_split: int,
     ) -> None:
         self._columns, self._edges = _binned(examples.x)
+        self._by_row = examples.x if examples.x.dtype == np.uint8 else self._columns.T.copy()
         self._y = examples.y.astype(np.uint32)
         self._class_count = int(examples.y.max()) + 1
         n, d = examples.x.shape
@@ -57,7 +58,9 @@ class Grower:
         gains, leaves = np.zeros(len(self._columns)), np.zeros(len(weights), np.int64)
         rows = used.astype(np.uint32), self._y[used], weights[used]
         seed = int(rng.integers(2**63))
-        root, count = grow(self._columns, *rows, k, self._limits, seed, splits, gains, leaves)
+        root, count = grow(
+            self._columns, self._by_row, *rows, k, self._limits, seed, splits, gains, leaves
+        )
         features, bins, children = splits[:count, 0], splits[:count, 1], splits[:count, 2:]
 
         mixed = np.flatnonzero(leaves >= k)

@@ -3,6 +3,9 @@
 import numpy as np
 from numba import njit
 
+_FEW_ROWS = 700  # So many whole rows stay in the cache while their subtree is grown.
+_FEW_VALUES = 24  # So many values are sorted faster than all 256 are scanned.
+
 
 @njit(cache=True, nogil=True)
 def to_bins(column: np.ndarray, edges: np.ndarray, out: np.ndarray) -> None:
@@ -17,6 +20,7 @@ def to_bins(column: np.ndarray, edges: np.ndarray, out: np.ndarray) -> None:
 @njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 def grow(
     columns: np.ndarray,
+    by_row: np.ndarray,
     rows: np.ndarray,
     y: np.ndarray,
     weights: np.ndarray,
@@ -29,7 +33,7 @@ def grow(
 ) -> tuple[int, int]:
     """Grow one tree by Gini impurity, and return its root and how many splits it has.
 
-    `columns` is (d, all rows) bytes. `rows`, `y` and `weights` describe the rows to use, and are
+    `columns` is (d, all rows) bytes, and `by_row` its transpose. `rows`, `y` and `weights` describe the rows to use, and are
     reordered. `limits` is (depth, features tried, smallest leaf, smallest split). Each split fills
     a row of `splits` with its feature, threshold and two children, and adds to its feature's
     `gains`. `leaves[row]` becomes the row's class if its leaf is pure, else a number of that leaf
@@ -37,10 +41,11 @@ def grow(
     """
     most_depth, tries, least_leaf, least_split = limits
     n, d = len(rows), len(columns)
-    features = np.arange(d)
+    features = np.arange(d).astype(np.uint32)
     totals, right = np.empty(class_count), np.empty(class_count)
     values, links = np.empty(n, np.uint8), np.empty(n, np.int32)
     heads, present = np.full(256, -1, np.int32), np.empty(257, np.uint8)
+    found = present.copy()
     spare_rows, spare_y, spare_weights = rows.copy(), y.copy(), weights.copy()
     state = np.uint64(seed)
     root, split_count, leaf_count = 0, 0, class_count
@@ -69,10 +74,13 @@ def grow(
             pick = drawn + ((np.int64(state >> np.uint64(33)) * (d - drawn)) >> 31)
             feature = features[pick]
             features[pick], features[drawn] = features[drawn], feature
-            column = columns[feature]
             lowest, highest = np.uint8(255), np.uint8(0)
-            for i in range(size):
-                values[i] = column[here[i]]
+            if size > _FEW_ROWS:
+                for i in range(size):
+                    values[i] = columns[feature, here[i]]
+            else:
+                for i in range(size):
+                    values[i] = by_row[here[i], feature]
             for i in range(size):
                 lowest, highest = min(lowest, values[i]), max(highest, values[i])
             if lowest == highest:
@@ -83,9 +91,19 @@ def grow(
             distinct = 0
             for i in range(size):
                 links[i], heads[values[i]] = heads[values[i]], i
-            for value in range(highest, lowest, -1):
-                present[distinct] = value
-                distinct += heads[value] >= 0
+            if size > _FEW_VALUES:
+                for value in range(highest, lowest, -1):
+                    present[distinct] = value
+                    distinct += heads[value] >= 0
+            else:
+                for i in range(size):
+                    found[distinct] = values[i]
+                    distinct += (links[i] < 0) & (values[i] > lowest)
+                for i in range(distinct):  # Sorting by rank has no branch to mispredict.
+                    rank = 0
+                    for j in range(distinct):
+                        rank += found[j] > found[i]
+                    present[rank] = found[i]
             present[distinct], heads[lowest] = lowest, -1
 
             right[:] = 0
@@ -123,7 +141,10 @@ def grow(
                 row, c, weight = here[i], classes[i], counts[i]
                 here[low], classes[low], counts[low] = row, c, weight
                 spare_rows[high], spare_y[high], spare_weights[high] = row, c, weight
-                above = columns[best_feature, row] > best_threshold
+                value = (
+                    columns[best_feature, row] if size > _FEW_ROWS else by_row[row, best_feature]
+                )
+                above = value > best_threshold
                 low, high = low + 1 - above, high + above
             for i in range(high):
                 here[low + i], classes[low + i] = spare_rows[i], spare_y[i]

@@ -1,0 +1,132 @@
+"""The fold job: fit recipes on one side of a split, and score the other side.
+
+A job is a pure function of its fields and the problem, so it can be cached or sent anywhere.
+"""
+
+import threading
+import time
+from collections import OrderedDict
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from glyphlab import cores, progress
+from glyphlab.errors import GlyphlabError
+from glyphlab.recipes.build import make, named_arguments
+from glyphlab.recipes.language import Recipe, parse
+from glyphlab.recipes.table import find
+from glyphlab.steps.base import Transform, sample_rows
+from glyphlab.steps.chain import Chain, apply_transforms, fit_transforms, last_step
+from glyphlab.steps.transforms.pca import PCA
+from glyphlab.validation.folds import widen
+from glyphlab.validation.problem import Problem
+from glyphlab.validation.splits import Split
+
+_TRAINING_ROWS_SCORED = 1000
+_REMEMBERED = 16
+
+# Fitted transforms are small and slow to make, and the next job on a fold often wants the same.
+_transforms: OrderedDict[tuple[str, str], tuple[list[Transform], float]] = OrderedDict()
+_transforms_lock = threading.Lock()
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """Recipes of one `family` on one split. `fold` is a digest of the problem and the split."""
+
+    recipes: tuple[str, ...]
+    split: Split
+    fold: str
+    seed: int
+    device: str | None
+    threads: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class FoldResult:
+    """One recipe on one split. Work that recipes shared counts in equal parts for each."""
+
+    scores: np.ndarray
+    training_accuracy: float
+    fit_seconds: float
+    predict_seconds: float
+    epochs: float = 0.0  # How far a network got.
+
+
+def family(recipe: str) -> str:
+    """Equal for recipes that differ only in the parameter that their classifier can sweep."""
+    *transforms, last = parse(recipe).calls
+    swept = getattr(find(last.name).estimator, "sweeps", None)
+    others = {name: value for name, value in named_arguments(last).items() if name != swept}
+    return str(Recipe((*transforms, replace(last, args=(), keywords=others))))
+
+
+def run_job(job: Job, problem: Problem) -> list[FoldResult] | str:
+    """A result for each recipe, or the reason that they failed."""
+    try:
+        with cores.limit(job.threads), progress.shown(False):
+            return _run(job, problem)
+    except GlyphlabError as error:
+        return str(error)
+    except Exception as error:  # One recipe's failure must not cost the others their results.
+        return f"{type(error).__name__}: {error}"
+
+
+def _run(job: Job, problem: Problem) -> list[FoldResult]:
+    train, held = problem.take(job.split[0]), problem.images[job.split[1]]
+    estimators = [make(recipe, seed=job.seed, device=job.device) for recipe in job.recipes]
+    transforms, x, fit_seconds = _features(job, estimators[0], train.images)
+
+    start = time.perf_counter()
+    classifier = last_step(estimators[0])
+    if len(estimators) > 1:
+        values = [getattr(last_step(e), classifier.sweeps) for e in estimators]
+        score_all = classifier.sweep(values, x, train.y, train.weights)
+    else:
+        classifier.fit(x, train.y, sample_weight=train.weights, groups=train.groups)
+
+        def score_all(rows: np.ndarray) -> list[np.ndarray]:
+            return [classifier.class_scores(rows)]
+
+    fitted = time.perf_counter()
+    scores = score_all(apply_transforms(transforms, held.reshape(len(held), -1)))
+    predicted = time.perf_counter()
+    some = sample_rows(np.arange(len(train)), _TRAINING_ROWS_SCORED)
+    classes, count = classifier.classes_, len(estimators)
+    return [
+        FoldResult(
+            widen(unseen, classes, problem.class_count),
+            float(np.mean(classes[seen.argmax(axis=1)] == train.y[some])),
+            fit_seconds + (fitted - start) / count,
+            (predicted - fitted) / count,
+            getattr(classifier, "kept_epoch_", 0.0),
+        )
+        for unseen, seen in zip(scores, score_all(x[some]), strict=True)
+    ]
+
+
+def _features(job: Job, estimator: Any, images: np.ndarray) -> tuple[list[Transform], Any, float]:
+    """The recipe's fitted transforms, what they make of `images`, and the seconds that takes."""
+    if not isinstance(estimator, Chain):
+        return [], images, 0.0
+    steps = [step for _, step in estimator.steps[:-1]]
+    wanted = None
+    if isinstance(steps[-1], PCA):  # With all its components, one PCA serves every level.
+        wanted, steps[-1].components = steps[-1].components, 1.0
+    key = job.fold, repr([(type(step), step.get_params()) for step in steps])
+    with _transforms_lock:
+        known = _transforms.get(key)
+    start = time.perf_counter()
+    if known is None:
+        steps[-1].fit(fit_transforms(steps[:-1], images))
+        known = steps, time.perf_counter() - start
+        with _transforms_lock:
+            _transforms[key] = known
+            if len(_transforms) > _REMEMBERED:
+                _transforms.popitem(last=False)
+    (*steps, last), seconds = known
+    start = time.perf_counter()
+    steps.append(last.keeping(wanted) if isinstance(last, PCA) and wanted else last)
+    x = apply_transforms(steps, images.reshape(len(images), -1))
+    return steps, x, seconds + time.perf_counter() - start
