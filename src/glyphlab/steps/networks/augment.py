@@ -10,8 +10,8 @@ _SCALE = 0.12  # This and the next as logarithms.
 _ASPECT = 0.08
 _SHEAR = 0.15
 _SHIFT = 0.15
-_ELASTIC = 0.04  # A standard deviation.
-_STROKE = 0.5  # Pixels on each side of a stroke.
+_ELASTIC = 0.02  # A standard deviation.
+_STROKE = 0.25  # Pixels on each side of a stroke.
 _BRIGHTNESS = 0.3
 _KNOTS = 5  # The elastic field blends this many random moves along each side.
 

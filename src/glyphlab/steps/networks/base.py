@@ -103,13 +103,18 @@ class Network(Classifier):
         images = sample.reshape(-1, *self.shape_in_)
         return np.hstack([images[:, 0], images[:, -1], images[:, :, 0], images[:, :, -1]])
 
-    def _augmentation(
-        self, sample: np.ndarray, strength: float, full_after: float = 0.0
-    ) -> Augmentation | None:
-        if not strength or min(self.shape_in_) < 8:  # In a tinier image, each pixel is a feature.
+    def _augmentation(self, sample: np.ndarray, strength: float | None) -> Augmentation | None:
+        """Changes of this strength, or for None, of one that suits the images."""
+        if strength == 0 or min(self.shape_in_) < 8:  # In a tinier image, a pixel is a feature.
             return None
-        departure = np.abs(self._borders(sample) - self.scaling_.offset) / self.scaling_.scale
-        return Augmentation(strength, bool(np.median(departure) < 0.05), full_after)
+        ink = np.abs(sample - self.scaling_.offset) > 0.1 * self.scaling_.scale
+        plain = bool(self._borders(ink).mean() < 0.25)
+        if strength is not None:
+            return Augmentation(strength, plain)
+        # Strokes and photographs vary in pose. Solid figures that fill a plain frame do so far
+        # less, and warping blurs the texture that tells them apart.
+        full_after = np.interp(ink.mean(), [0.3, 0.45], [30, 100]) if plain else 30
+        return Augmentation(1.0, plain, float(full_after))
 
     def emit(self, g: Graph, x: Value) -> Value:
         g.limit_batch(max(_PREDICTING_VALUES // self.architecture_.values_per_image(), 1))

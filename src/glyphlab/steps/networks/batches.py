@@ -21,6 +21,7 @@ class Batches:
 
     Attributes
     ----------
+    rows : the rows to train on
     size : the rows in every batch, since a CUDA graph has fixed shapes
     per_epoch : the batches in an epoch
     """
@@ -34,7 +35,7 @@ class Batches:
         device: torch.device,
     ) -> None:
         self.device = device
-        self._rows = training_rows
+        self.rows = training_rows
         self._x = torch.from_numpy(np.require(examples.x, requirements="W")).to(device)
         self._y = torch.tensor(examples.y, device=device)
         weights = examples.weights / examples.weights[training_rows].mean()
@@ -47,9 +48,9 @@ class Batches:
 
     def epoch(self, rng: np.random.Generator) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
         """Shuffled (x, y, weights), several batches at a time. Repeats of weight 0 fill the end."""
-        order = self._on_device(np.resize(rng.permutation(self._rows), self.size * self.per_epoch))
+        order = self._on_device(np.resize(rng.permutation(self.rows), self.size * self.per_epoch))
         weights = self._weights[order]
-        weights[len(self._rows) :] = 0
+        weights[len(self.rows) :] = 0
         for rows, part in zip(order.split(self._chunk), weights.split(self._chunk), strict=True):
             yield self._scaled(rows), self._y[rows], part
 
@@ -61,7 +62,7 @@ class Batches:
     def typical(self) -> Iterator[Tensor]:
         """Batches of training images, the same ones every time."""
         count = min(self.per_epoch, math.ceil(_SETTLING_IMAGES / self.size))
-        rows = np.resize(np.random.default_rng(0).permutation(self._rows), (count, self.size))
+        rows = np.resize(np.random.default_rng(0).permutation(self.rows), (count, self.size))
         yield from map(self._scaled, self._on_device(rows))
 
     def _on_device(self, rows: np.ndarray) -> Tensor:

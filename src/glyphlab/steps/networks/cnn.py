@@ -9,7 +9,7 @@ from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.networks.base import STRENGTH, Network, enough_epochs
 from glyphlab.steps.networks.layers import Layer, Shape
 from glyphlab.steps.networks.plan import Plan
-from glyphlab.steps.rules import NONE, POSITIVE, Rule, whole
+from glyphlab.steps.rules import NONE, POSITIVE, whole
 
 _SHIFTS = [(0, 0), (1, 1), (-1, -1), (1, -1), (-1, 1)]  # (down, right) for each view.
 _BATCH_VALUES = 2**26  # Large images get smaller batches, to bound memory.
@@ -20,34 +20,27 @@ class CNN(Network):
 
     Parameters
     ----------
-    width : int
-        The filters in the first layer; later layers have two and four times as many.
-    epochs : float or None
-        Passes over the data. None is 20 for 60,000 images and more for fewer, or fills `seconds`.
-    seconds : float or None
-        Lay training out over this much wall time, unless `epochs` is given and ends sooner.
-        The model then depends on the machine's pace as well as on the seed.
-    augment : float or None
-        The strength of random changes to the training images: 0 is none, and 1 is usual.
-        None suits it to the kind of images and the length of training.
-    views : int or None
-        Average predictions over the image and its one-pixel shifts, 1 to 5 views in all.
-        None is 3, or 1 after less than three epochs.
-    learning_rate : float
-        The peak of a rate that rises for a twentieth of training, then falls to 0.
-    batch : int or None
-        The most images in one step. None is 128, or fewer for few or large images.
-    validation : float or None
-        The share of images to hold out and score after each epoch.
-    seed : int
-        Decides the first weights, the order of images, their changes and the held-out images.
-    device : "auto", "cpu", "cuda" or "mps"
-        Where to train. "auto" is CUDA if present, else the CPU.
+    width : the filters in the first stage; the next two have two and four times as many
+    depth : the convolutions, from 4 to 12; large images get more, to bring them down to size
+    epochs : passes over the data; None is 20 for 60,000 images and more for fewer, or fills
+        `seconds`
+    seconds : lay training out over this much wall time, unless `epochs` is given and ends sooner;
+        the model then depends on the machine's pace as well as on the seed
+    augment : the strength of random changes to the training images: 0 is none, and 1 is usual; None
+        suits it to the kind of images and the length of training
+    views : average predictions over the image and its one-pixel shifts, 1 to 5 views in all; None
+        is 3, or 1 after less than three epochs
+    learning_rate : the peak of a rate that rises for a twentieth of training, then falls to 0
+    batch : the most images in one step; None is 128, or fewer for few or large images
+    validation : the share of images to hold out and score after each epoch
+    seed : decides the first weights, the order of images, their changes and the held-out images
+    device : where to train; 'auto' is CUDA if present, else the CPU
     """
 
     takes = "images"
-    rules: ClassVar[dict[str, Rule]] = Network.rules | {
+    rules: ClassVar = Network.rules | {
         "width": whole(1),
+        "depth": whole(4, 12),
         "epochs": NONE | POSITIVE,
         "seconds": NONE | POSITIVE,
         "augment": NONE | STRENGTH,
@@ -59,6 +52,7 @@ class CNN(Network):
         self,
         width: int = 32,
         *,
+        depth: int = 5,
         epochs: float | None = None,
         seconds: float | None = None,
         augment: float | None = None,
@@ -70,6 +64,7 @@ class CNN(Network):
         device: str = "auto",
     ) -> None:
         self.width = width
+        self.depth = depth
         self.epochs = epochs
         self.seconds = seconds
         self.augment = augment
@@ -84,8 +79,8 @@ class CNN(Network):
         layers: list[Layer] = []
         shape: Shape = (*self.shape_in_, 1)
 
-        def convolve(units: int, size: int, halve_above: float) -> Shape:
-            height, width = shape[:2]
+        def convolve(units: int, size: int, halve_above: float = math.inf) -> Shape:
+            height, width, _ = shape
             kernel = (size if height > 1 else 1, size if width > 1 else 1)
             stride = (1 + (height > halve_above), 1 + (width > halve_above))
             padding = (kernel[0] // 2, kernel[1] // 2)
@@ -93,22 +88,29 @@ class CNN(Network):
             return layers[-1].output(shape)
 
         # Strides, not pooling: the time goes into small maps with many channels, where it pays.
-        shape = convolve(self.width, 5, halve_above=18)
+        if self.depth == 4:
+            shape = convolve(self.width, 5, halve_above=18)
+        else:
+            shape = convolve(math.ceil(self.width / 2), 3, halve_above=40)
+            shape = convolve(self.width, 3, halve_above=18)
         while max(shape[:2]) > 20:
             shape = convolve(self.width, 3, halve_above=20)
+        # Convolutions past the fifth go to the three stages in turn.
+        middle, first, last = (len(range(turn, self.depth - 5, 3)) for turn in range(3))
+        for _ in range(first):
+            shape = convolve(self.width, 3)
         shape = convolve(2 * self.width, 3, halve_above=9)
-        shape = convolve(2 * self.width, 3, halve_above=math.inf)
+        for _ in range(1 + middle):
+            shape = convolve(2 * self.width, 3)
         shape = convolve(4 * self.width, 3, halve_above=4)
+        for _ in range(last):
+            shape = convolve(4 * self.width, 3)
         return [*layers, Layer(4 * self.width, normalized=True, activation="relu")]
 
     def _plan(self, n: int, sample: np.ndarray) -> Plan:
         epochs = self.epochs or (math.inf if self.seconds else enough_epochs(n, 20))
         fitting = _BATCH_VALUES // self.architecture_.values_per_image()
         for_enough_steps = max(16, min(n * epochs / 200, n / 8))
-        if self.augment is None:
-            augmentation = self._augmentation(sample, 1.0, full_after=12)
-        else:
-            augmentation = self._augmentation(sample, self.augment)
         return Plan(
             optimizer="muon",
             learning_rate=self.learning_rate,
@@ -118,12 +120,12 @@ class CNN(Network):
             schedule="linear",
             momentum=0.8,
             weight_decay=0.01,
-            smoothing=0.1,
-            augmentation=augmentation,
+            smoothing=0.05,
+            augmentation=self._augmentation(sample, self.augment),
         )
 
     def emit(self, g: Graph, x: Value) -> Value:
-        height, width = self.shape_in_
+        height, width = self.shape_in_[0], self.shape_in_[1]
         shifted = self.kept_epoch_ >= 3 and min(height, width) >= 16
         views = self.views or (3 if shifted else 1)
         if views == 1:

@@ -1,5 +1,6 @@
 """LeNet, as most tutorials teach it."""
 
+import math
 from typing import ClassVar
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from glyphlab.steps.networks.base import STRENGTH, Network
 from glyphlab.steps.networks.layers import Layer
 from glyphlab.steps.networks.plan import Plan
-from glyphlab.steps.rules import POSITIVE, Rule, number, tuple_of, whole
+from glyphlab.steps.rules import NONE, POSITIVE, number, tuple_of, whole
 
 
 class LeNet(Network):
@@ -15,38 +16,27 @@ class LeNet(Network):
 
     Parameters
     ----------
-    filters : tuple of int
-        The filters in each 5x5 convolution. ReLU and 2x2 max pooling follow each.
-    hidden : int
-        The ReLU units in the dense layer.
-    learning_rate : float
-        SGD's rate, which stays constant.
-    momentum : float
-        SGD's momentum.
-    weight_decay : float
-        An L2 penalty on the mean loss.
-    batch : int
-        The most images in one step.
-    epochs : float
-        Passes over the data.
-    augment : float
-        The strength of random changes to the training images: 0 is none, and 1 is usual.
-    validation : float or None
-        The share of images to hold out and score after each epoch.
-    seed : int
-        Decides the first weights, the order of images, their changes and the held-out images.
-    device : "auto", "cpu", "cuda" or "mps"
-        Where to train. "auto" is CUDA if present, else the CPU.
+    filters : the filters in each 5x5 convolution; ReLU and 2x2 max pooling follow each
+    hidden : the ReLU units in the dense layer
+    learning_rate : SGD's rate, which stays constant
+    momentum : SGD's momentum
+    weight_decay : an L2 penalty on the mean loss
+    batch : the most images in one step
+    epochs : passes over the data; None is 20, or as many as make 500 steps
+    augment : the strength of random changes to the training images: 0 is none, and 1 is usual
+    validation : the share of images to hold out and score after each epoch
+    seed : decides the first weights, the order of images, their changes and the held-out images
+    device : where to train; 'auto' is CUDA if present, else the CPU
     """
 
     takes = "images"
-    rules: ClassVar[dict[str, Rule]] = Network.rules | {
+    rules: ClassVar = Network.rules | {
         "filters": tuple_of(whole(1)),
         "hidden": whole(1),
         "momentum": number(0, 0.999),
         "weight_decay": number(0),
         "batch": whole(1),
-        "epochs": POSITIVE,
+        "epochs": NONE | POSITIVE,
         "augment": STRENGTH,
     }
 
@@ -59,7 +49,7 @@ class LeNet(Network):
         momentum: float = 0.9,
         weight_decay: float = 1e-5,
         batch: int = 100,
-        epochs: float = 20,
+        epochs: float | None = None,
         augment: float = 0.0,
         validation: float | None = None,
         seed: int = 0,
@@ -93,7 +83,7 @@ class LeNet(Network):
             optimizer="sgd",
             learning_rate=self.learning_rate,
             batch=self.batch,
-            epochs=self.epochs,
+            epochs=self.epochs or max(20, math.ceil(500 / math.ceil(n / self.batch))),
             momentum=self.momentum,
             weight_decay=self.weight_decay,
             augmentation=self._augmentation(sample, self.augment),

@@ -8,11 +8,16 @@ import numpy as np
 from glyphlab.steps.networks.base import Network, enough_epochs
 from glyphlab.steps.networks.layers import ACTIVATIONS, Layer
 from glyphlab.steps.networks.plan import Plan
-from glyphlab.steps.rules import FLAG, NONE, POSITIVE, Rule, number, one_of, tuple_of, whole
+from glyphlab.steps.rules import FLAG, NONE, POSITIVE, number, one_of, tuple_of, whole
 
-_RATES = {"adam": 0.005, "sgd": 0.1, "rprop": 0.1}
+# What None means, for each optimizer.
+_DEFAULTS = {
+    "adam": {"learning_rate": 0.01, "dropout": 0.2, "weight_decay": 0.05, "smoothing": 0.1},
+    "sgd": {"learning_rate": 0.1, "dropout": 0.0, "weight_decay": 0.0, "smoothing": 0.0},
+    "rprop": {"learning_rate": 0.1, "dropout": 0.0, "weight_decay": 0.0, "smoothing": 0.0},
+}
 _RPROP_EPOCHS = 300
-_RPROP_ROWS = 4096  # Its gradient is summed over all rows, this many at a time.
+_RPROP_VALUES = 2**21  # Its gradient is summed over all rows, a part of this size at a time.
 
 
 class MLP(Network):
@@ -20,64 +25,49 @@ class MLP(Network):
 
     Parameters
     ----------
-    hidden : tuple of int, or int
-        The units in each hidden layer.
-    activation : "relu", "logistic" or "tanh"
-        The hidden layers' function.
-    output : "softmax" or "logistic"
-        One softmax over the classes, or a logistic unit for each.
-    loss : "cross_entropy" or "squared_error"
-        What training lowers, summed over the outputs.
-    optimizer : "adam", "sgd" or "rprop"
-        Rprop+ starts from N(0, 1) weights and moves once an epoch, on the whole data's gradient.
-    learning_rate : float or None
-        For Rprop+, the first and largest step. None is 0.005 for Adam and 0.1 for the others.
-    schedule : "linear" or "constant"
-        For Adam and SGD. A linear rate rises for a twentieth of training, then falls to 0.
-    momentum : float
-        SGD's momentum, and Adam's first decay rate.
-    batch : int
-        The most rows in one step of Adam or SGD.
-    epochs : float or None
-        Passes over the data. None is 20 for 60,000 rows and more for fewer; 300 for Rprop+.
-    dropout : float
-        The share of hidden units that is dropped while training.
-    weight_decay : float
-        An L2 penalty on the mean loss; for Adam, decoupled as in AdamW.
-    smoothing : float
-        The share of each label that is spread over all classes.
-    center : bool
-        Subtract each column's mean. Input is always divided by a typical row's largest value.
-    threshold : float
-        Rprop+ stops when no summed gradient is this large.
-    validation : float or None
-        The share of rows to hold out and score after each epoch. None is 0.1 for early stopping.
-    early_stopping : bool
-        Stop when the validation loss stops falling, and keep the weights that had the lowest.
-    patience : int
-        How many epochs early stopping waits for a lower loss.
-    restarts : int
-        Train this many times from fresh weights, and keep the lowest (validation) loss.
-    seed : int
-        Decides the first weights, the order of rows and the held-out rows.
-    device : "auto", "cpu", "cuda" or "mps"
-        Where to train. "auto" is CUDA if present, else the CPU.
+    hidden : the units in each hidden layer
+    activation : the hidden layers' function
+    output : one softmax over the classes, or a logistic unit for each
+    loss : what training lowers, summed over the outputs
+    optimizer : 'adam', 'sgd', or 'rprop', which starts from N(0, 1) weights and moves once an epoch, on the whole data's
+        gradient
+    learning_rate : for Rprop+, the first and largest step; None is 0.01 for Adam and 0.1 for the
+        others
+    schedule : for Adam and SGD; a linear rate rises for a twentieth of training, then falls to 0
+    momentum : SGD's momentum, and Adam's first decay rate
+    batch : the most rows in one step of Adam or SGD
+    epochs : passes over the data; None is 20 for 60,000 rows and more for fewer; 300 for Rprop+
+    dropout : the share of hidden units that is dropped while training; None is 0.2 for Adam, else 0
+    weight_decay : an L2 penalty on the mean loss; for Adam, as in AdamW; None is 0.05 for Adam,
+        else 0
+    smoothing : the share of each label that is spread over all classes; None is 0.1 for Adam, else
+        0
+    center : subtract each column's mean; input is always divided by a typical row's largest value
+    threshold : Rprop+ stops when no summed gradient is this large
+    validation : the share of rows to hold out and score after each epoch; None is 0.1 for early
+        stopping
+    early_stopping : stop when the validation loss stops falling, and keep the weights that had the
+        lowest
+    patience : how many epochs early stopping waits for a lower loss
+    restarts : train this many times from fresh weights, and keep the lowest (validation) loss
+    seed : decides the first weights, the order of rows and the held-out rows
+    device : where to train; 'auto' is CUDA if present, else the CPU
     """
 
-    rules: ClassVar[dict[str, Rule]] = Network.rules | {
+    rules: ClassVar = Network.rules | {
         "hidden": tuple_of(whole(1)) | whole(1),
         "activation": one_of(*ACTIVATIONS),
         "output": one_of("softmax", "logistic"),
         "loss": one_of("cross_entropy", "squared_error"),
-        "optimizer": one_of(*_RATES),
+        "optimizer": one_of(*_DEFAULTS),
         "learning_rate": NONE | POSITIVE,
         "schedule": one_of("linear", "constant"),
         "momentum": number(0, 0.999),
         "batch": whole(1),
         "epochs": NONE | POSITIVE,
-        "dropout": number(0, 0.95),
-        "weight_decay": number(0),
-        "smoothing": number(0, 0.5),
+        "dropout": NONE | number(0, 0.95),
+        "weight_decay": NONE | number(0),
+        "smoothing": NONE | number(0, 0.5),
         "center": FLAG,
         "threshold": number(0),
         "early_stopping": FLAG,
@@ -98,9 +88,9 @@ class MLP(Network):
         momentum: float = 0.9,
         batch: int = 256,
         epochs: float | None = None,
-        dropout: float = 0.0,
-        weight_decay: float = 0.0,
-        smoothing: float = 0.0,
+        dropout: float | None = None,
+        weight_decay: float | None = None,
+        smoothing: float | None = None,
         center: bool = True,
         threshold: float = 0.01,
         validation: float | None = None,
@@ -132,9 +122,14 @@ class MLP(Network):
         self.seed = seed
         self.device = device
 
+    def _setting(self, name: str) -> float:
+        value = getattr(self, name)
+        return _DEFAULTS[self.optimizer][name] if value is None else value
+
     def _hidden_layers(self) -> list[Layer]:
         sizes = self.hidden if isinstance(self.hidden, tuple) else (self.hidden,)
-        return [Layer(units, activation=self.activation, dropout=self.dropout) for units in sizes]
+        dropout = self._setting("dropout")
+        return [Layer(units, activation=self.activation, dropout=dropout) for units in sizes]
 
     def _offset(self, sample: np.ndarray) -> np.ndarray | float:
         return sample.mean(axis=0, dtype=np.float64) if self.center else 0.0
@@ -145,18 +140,19 @@ class MLP(Network):
     def _plan(self, n: int, sample: np.ndarray) -> Plan:
         rprop = self.optimizer == "rprop"
         epochs = self.epochs or (_RPROP_EPOCHS if rprop else enough_epochs(n, 20))
+        part = math.ceil(_RPROP_VALUES / self.architecture_.values_per_image())
         return Plan(
             optimizer=self.optimizer,
-            learning_rate=self.learning_rate or _RATES[self.optimizer],
-            batch=_RPROP_ROWS if rprop else self.batch,
+            learning_rate=self._setting("learning_rate"),
+            batch=part if rprop else self.batch,
             epochs=math.ceil(epochs) if rprop else epochs,
             schedule=self.schedule,
             momentum=self.momentum,
-            weight_decay=self.weight_decay,
+            weight_decay=self._setting("weight_decay"),
             threshold=self.threshold,
             output=self.output,
             loss=self.loss,
-            smoothing=self.smoothing,
+            smoothing=self._setting("smoothing"),
             patience=self.patience if self.early_stopping else None,
             restarts=self.restarts,
         )

@@ -104,19 +104,17 @@ class _Run:
             converged = self._optimizer.end_epoch(self._batches.per_epoch)
             history.append(entry)
             if len(held):
-                entry |= self._validate(held)
-            if self._plan.patience:
+                scores = self._evaluate(held)
+                entry |= {f"validation_{name}": value for name, value in scores.items()}
+            if len(held) and self._plan.patience:
                 waited += 1
                 if best is None or entry["validation_loss"] < best.kept["validation_loss"]:
                     best, waited = Trained(self._net.export(), history, entry), 0
                 converged |= waited == self._plan.patience
         task.advance(_TICKS - self._ticks)
-        if best is None:
-            self._net.settle(self._batches.typical())
-            best = Trained(self._net.export(), history, history[-1])
-        if not all(np.isfinite(array).all() for pair in best.weights for array in pair):
-            raise self._diverged("the weights are no longer finite")
-        return best
+        if best is None:  # No loss has yet shown what the last step did.
+            self._check(self._evaluate(self._batches.rows[:256])["loss"], self._loss_limit)
+        return best or Trained(self._net.export(), history, history[-1])
 
     def _epoch(self, step: Callable[..., None], task: progress.Task) -> dict[str, float]:
         self._totals.zero_()
@@ -167,35 +165,35 @@ class _Run:
         draws = shares.new_empty(rows, len(shares)).uniform_(generator=self._generator)
         return draws.ge_(shares).div_(1 - shares)
 
-    def _scores(self, prefix: str = "") -> dict[str, float]:
+    def _scores(self) -> dict[str, float]:
         loss, right, weight = self._totals.tolist()
         weight = weight or math.inf  # Next to a huge sample weight, others can round to 0.
-        return {f"{prefix}loss": loss / weight, f"{prefix}accuracy": min(right / weight, 1.0)}
+        return {"loss": loss / weight, "accuracy": min(right / weight, 1.0)}
 
     def _report(self, task: progress.Task) -> dict[str, float]:
         scores = self._scores()
-        if not scores["loss"] < self._loss_limit:
-            raise self._diverged(f"the loss reached {scores['loss']:.3g}")
+        self._check(scores["loss"], self._loss_limit)
         ticks = int(_TICKS * min(self._share_done(), 1))
         detail = "epoch {}, loss {loss:.3f}, accuracy {accuracy:.1%}"
         task.advance(ticks - self._ticks, detail.format(math.ceil(self._epochs_done()), **scores))
         self._ticks = ticks
         return {"epoch": round(self._epochs_done(), 3), **scores}
 
-    def _diverged(self, sign: str) -> GlyphlabError:
-        return GlyphlabError(
-            f"Training diverged in epoch {math.ceil(self._epochs_done())}: {sign}. Try a "
-            f"learning_rate well below {self._plan.learning_rate:g}, and look for extreme values "
-            "in the data."
-        )
+    def _check(self, loss: float, limit: float = math.inf) -> None:
+        if not loss < limit:
+            raise GlyphlabError(
+                f"Training diverged in epoch {math.ceil(self._epochs_done())}: the loss reached "
+                f"{loss:.3g}. Try a learning_rate well below {self._plan.learning_rate:g}, and "
+                "look for extreme values in the data."
+            )
 
     @torch.no_grad()
-    def _validate(self, held: np.ndarray) -> dict[str, float]:
+    def _evaluate(self, rows: np.ndarray) -> dict[str, float]:
+        """Make the network ready to predict, and score it on these rows."""
         self._net.settle(self._batches.typical())
         self._totals.zero_()
-        for x, y, weights in self._batches.plain(held):
+        for x, y, weights in self._batches.plain(rows):
             self._tally(self._net.logits(x), y, weights)
-        scores = self._scores("validation_")
-        if not math.isfinite(scores["validation_loss"]):
-            raise self._diverged("the validation loss is no longer finite")
+        scores = self._scores()
+        self._check(scores["loss"])
         return scores
