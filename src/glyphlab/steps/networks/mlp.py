@@ -29,8 +29,7 @@ class MLP(Network):
     activation : the hidden layers' function
     output : one softmax over the classes, or a logistic unit for each
     loss : what training lowers, summed over the outputs
-    optimizer : 'adam', 'sgd', or 'rprop', which starts from N(0, 1) weights and moves once an epoch, on the whole data's
-        gradient
+    optimizer : 'adam', 'sgd', or 'rprop', which moves once an epoch, from N(0, 1) weights
     learning_rate : for Rprop+, the first and largest step; None is 0.01 for Adam and 0.1 for the
         others
     schedule : for Adam and SGD; a linear rate rises for a twentieth of training, then falls to 0
@@ -40,8 +39,7 @@ class MLP(Network):
     dropout : the share of hidden units that is dropped while training; None is 0.2 for Adam, else 0
     weight_decay : an L2 penalty on the mean loss; for Adam, as in AdamW; None is 0.05 for Adam,
         else 0
-    smoothing : the share of each label that is spread over all classes; None is 0.1 for Adam, else
-        0
+    smoothing : the share of each label spread over all classes; None is 0.1 for Adam, else 0
     center : subtract each column's mean; input is always divided by a typical row's largest value
     threshold : Rprop+ stops when no summed gradient is this large
     validation : the share of rows to hold out and score after each epoch; None is 0.1 for early
