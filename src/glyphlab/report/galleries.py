@@ -14,6 +14,9 @@ from glyphlab.report import anatomy
 from glyphlab.report.wording import named
 from glyphlab.validation.mistakes import class_names, confusion_of, suspect_labels
 
+_ANSWER = "\N{RIGHTWARDS ARROW} {answer}"
+_BOTH = "{label} " + _ANSWER
+
 
 @dataclass(frozen=True, eq=False)
 class Tile:
@@ -52,10 +55,10 @@ def tile(data: Dataset, row: int) -> Tile:
     return Tile(data.images[row], label, source=_source(data, row))
 
 
-def class_means(data: Dataset) -> list[Tile]:
+def class_means(data: Dataset, count: int | None = None) -> list[Tile]:
     return [
         Tile(data.images[rows].mean(axis=0, dtype=np.float32).round().astype(np.uint8), name)
-        for name, rows in members(data)
+        for name, rows in members(data)[:count]
     ]
 
 
@@ -86,27 +89,29 @@ def predictions(
     ]
 
 
-def answered(answers: Answers, places: np.ndarray) -> list[Tile]:
-    """Wrong answers are captioned with the label, an arrow and the answer."""
+def answered(answers: Answers, places: np.ndarray, caption: str = _BOTH) -> list[Tile]:
+    """`caption` may hold {label} and {answer}."""
     names, tiles = class_names(answers), []
     for place in places:
         given, truth = tile(answers.data, answers.rows[place]), answers.truth[place]
         best = answers.probabilities[place].argmax()
-        caption = given.caption if truth < 0 else names[truth]
-        caption += "" if best == truth else f" \N{RIGHTWARDS ARROW} {names[best]}"
+        text = caption.format(
+            label=given.caption if truth < 0 else names[truth], answer=names[best]
+        )
         sure = _sure(answers.probabilities[place, best])
-        tiles.append(Tile(given.image, caption, sure, given.source))
+        tiles.append(Tile(given.image, text, sure, given.source))
     return tiles
 
 
 def examples(answers: Answers, column: int, count: int) -> Strips:
-    """The first wrong and the first right answers for one class."""
+    """Wrong and right answers for one class."""
     own, said = answers.truth == column, answers.probabilities.argmax(axis=1) == column
-    kinds = {"wrong": np.flatnonzero(own & ~said), "right": np.flatnonzero(own & said)}
-    return [
-        (f"{f'{len(at):,}' if len(at) else 'none'} {kind}", answered(answers, at[:count]))
-        for kind, at in kinds.items()
-    ]
+    strips, name = [], named(class_names(answers)[column])
+    for kind, chosen, caption in (("wrong", own & ~said, _ANSWER), ("right", own & said, "")):
+        at = np.flatnonzero(chosen)
+        title = f"Class {name}: {f'{len(at):,}' if len(at) else 'none'} {kind}"
+        strips.append((title, answered(answers, _varied(answers, at, count), caption)))
+    return strips
 
 
 def confused_pairs(answers: Answers, pairs: int, count: int) -> Strips:
@@ -115,14 +120,22 @@ def confused_pairs(answers: Answers, pairs: int, count: int) -> Strips:
     for true, said in found.most_confused(pairs):
         at = np.flatnonzero((answers.truth % len(found.labels) == true) & (predicted == said))
         title = f"{named(found.labels[true])} taken for {named(found.labels[said])}"
-        strips.append((f"{title}: {counted(len(at), 'image')}", answered(answers, at[:count])))
+        tiles = answered(answers, _varied(answers, at, count), "")
+        strips.append((f"{title}: {counted(len(at), 'image')}", tiles))
     return strips
 
 
 def confident_mistakes(answers: Answers, count: int) -> list[Tile]:
     wrong = np.flatnonzero(answers.probabilities.argmax(axis=1) != answers.truth)
     order = np.argsort(-answers.probabilities[wrong].max(axis=1), kind="stable")
-    return answered(answers, wrong[order[:count]])
+    return answered(answers, _varied(answers, wrong[order], count))
+
+
+def _varied(answers: Answers, places: np.ndarray, count: int) -> np.ndarray:
+    """The first `count`, but one from each group before any second, or near-copies fill the row."""
+    repeated = np.ones(len(places), bool)
+    repeated[np.unique(answers.groups[places], return_index=True)[1]] = False
+    return places[np.sort(np.argsort(repeated, kind="stable")[:count])]
 
 
 def suspects(answers: Answers, count: int) -> list[Tile]:

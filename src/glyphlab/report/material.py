@@ -44,4 +44,7 @@ class Material:
 
     @property
     def score(self) -> dict[str, Any]:
-        return self.result[self.part]
+        """A leaderboard's accuracy is over all repeats, whereas `validation` holds the first."""
+        best = self.result.get("leaderboard", [{}])[0]
+        ranked = {key: best[key] for key in ("accuracy", "accuracy_interval") if key in best}
+        return self.result[self.part] | ranked

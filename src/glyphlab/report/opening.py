@@ -53,7 +53,9 @@ def _subject(result: dict[str, Any]) -> str:
 
 def _how_good(m: Material) -> Iterator[str]:
     score = m.score
-    how = "test images" if m.test else f"images, held out from training ({score['method']})"
+    how = "test images" if m.test else f"images that it had not seen ({score['method']})"
+    if score["accuracy"] != m.result[m.part]["accuracy"]:
+        how += ", in the first repeat"
     yield f"It is right on {score['images'] - score['errors']:,} of {score['images']:,} {how}."
     baseline = score["confusion"]["no_information_rate"]
     yield f"Always naming the commonest class would score {percent(baseline)}."
@@ -65,7 +67,11 @@ def _how_good(m: Material) -> Iterator[str]:
         yield f"Left out as being in the training data: {counted(seen, 'test image')}."
     if rows := m.result.get("leaderboard"):
         tied = sum(bool(row.get("tied_with_best")) for row in rows[1:])
-        yield f"Of the other recipes, {tied or 'none'} came too close to tell apart from it."
+        yield (
+            f"A paired test cannot tell it from {counted(tied, 'other recipe')}."
+            if tied
+            else ("No other recipe tied with it.")
+        )
 
 
 def _how_sure(m: Material) -> Iterator[str]:
@@ -97,21 +103,23 @@ def _advice(m: Material, recipe: str) -> Iterator[Text]:
     result, (low, high) = m.result, m.score["accuracy_interval"]
     if "leaderboard" in result:
         yield from _after_comparing(result["leaderboard"])
+    if "trials" in result and (edges := list(_edges(result))):
+        yield Text(f"The winner is at the edge of the search, so look beyond {', '.join(edges)}.")
     if m.test and m.validation and high < result["validation"]["accuracy_interval"][0]:
         yield Text(
             "The test images are clearly harder than the held-out ones. Add training images like "
             "them, or keep related images, such as one writer's, together with",
             "--groups",
         )
-    if high - low > _WIDE_INTERVAL:
-        yield Text("Label more independent images. With these, small gains cannot be measured.")
     if overfits(result):
         yield Text(
             f"It overfits, scoring {percent(result['training']['accuracy'], 1)} on its training "
             "images. Regularise it, or give it more images or more varied ones."
         )
-    yield from _about_labels(m)
+    if high - low > _WIDE_INTERVAL:
+        yield Text("Label more independent images. With these, small gains cannot be measured.")
     yield from _about_robustness(result, recipe)
+    yield from _about_labels(m)
     if "budget" not in result and m.score["errors"]:
         yield Text("Let glyphlab look for a stronger model: train with", "--budget 10m")
     if not m.test:
@@ -131,6 +139,15 @@ def _after_comparing(rows: list[dict[str, Any]]) -> Iterator[Text]:
 
 def _fit_seconds(row: dict[str, Any]) -> float:
     return row["fit_seconds"]
+
+
+def _edges(result: dict[str, Any]) -> Iterator[str]:
+    """The winner's numbers that end a range of several. There is often nothing below 0 or 1."""
+    for name, value in result["best"]["parameters"].items():
+        tried = [trial["parameters"].get(name) for trial in result["trials"]]
+        numbers = sorted({v for v in tried if type(v) in (int, float)})
+        if len(numbers) > 2 and (value == numbers[-1] or value == numbers[0] not in (0, 1)):
+            yield f"{name}={value}"
 
 
 def _about_labels(m: Material) -> Iterator[Text]:

@@ -84,7 +84,7 @@ def draw_strips(strips: Strips, ax: Axes | None) -> Axes:
             top += 0.35
         for column, tile in enumerate(tiles):
             _draw_tile(ax, tile, column + 0.5, top + 0.45)
-        top += 1 + _CAPTION * any(tile.caption for tile in tiles)
+        top += 1 + _CAPTION * any(tile.caption or tile.detail for tile in tiles)
     ax.set(xlim=(0, columns), ylim=(top, 0))
     return ax
 

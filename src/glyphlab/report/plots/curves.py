@@ -41,7 +41,7 @@ def precision_recall(source: Any, label: object = None, *, ax: Axes | None = Non
         entries.append((line, f"{name}area {decimal(curves.average_precision)}"))
     entries.append((ax.axhline(1 - curves.always_no, **_GUIDE), "guessing"))
     ax.set_ylim(-0.03, 1.03)
-    return _finish(ax, "Recall", "Precision", entries, "center left")
+    return _finish(ax, "Recall", "Precision", entries, "lower left")
 
 
 def thresholds(source: Any, label: object = None, *, ax: Axes | None = None) -> Axes:
@@ -67,7 +67,7 @@ def reliability(answers: Answers, *, ax: Axes | None = None) -> Axes:
     ax.vlines(x, low, high, color=canvas.BLUE, alpha=0.35)
     dots = ax.scatter(x, y, 12 + 110 * np.sqrt(images / images.sum()), canvas.BLUE, zorder=3)
     entries = [(dots, f"calibration error {found.calibration_error:.2%}"), (ideal, "ideal")]
-    return _finish(ax, "Confidence", "Accuracy", entries, "upper left")
+    return _finish(ax, "Confidence", "Accuracy", entries, "lower right")
 
 
 def coverage(answers: Answers, *, ax: Axes | None = None) -> Axes:

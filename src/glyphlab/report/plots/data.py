@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
 from glyphlab.cores import slices
@@ -52,16 +51,17 @@ def pixel_variance(data: Any, kept: Any = None, *, ax: Axes | None = None) -> Ax
     parts = slices(len(rows), max(1, 2**18 // rows.shape[1]))
     squares = sum(np.square(rows[part] - mean).sum(axis=0, dtype=float) for part in parts)
     spread = np.ma.masked_where(dropped, np.sqrt(squares / len(rows)))
-    under = np.zeros(images.shape[1:])
-    ax.imshow(under, cmap=ListedColormap([_DROPPED]), interpolation="none")
-    pixel_map(ax, spread.reshape(under.shape), "Standard deviation")
+    ax.set_facecolor(_DROPPED)  # It shows through the masked pixels.
+    pixel_map(ax, spread.reshape(images.shape[1:]), "Standard deviation")
     entry = Patch(color=_DROPPED), f"near-zero variance: {dropped.sum():,} of {len(dropped):,}"
     canvas.legend(ax, [entry], loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False)
     return ax
 
 
 def pixel_map(ax: Axes, values: np.ndarray, meaning: str) -> None:
-    shown = ax.imshow(values, cmap="Blues", vmin=0, interpolation="none")
+    # With "none", a vector file holds every pixel, however many there are.
+    resampling = "none" if values.size <= 256**2 else "auto"
+    shown = ax.imshow(values, cmap="Blues", vmin=0, interpolation=resampling)
     ax.figure.colorbar(shown, ax=ax, label=meaning, shrink=0.9)
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set_visible(False)

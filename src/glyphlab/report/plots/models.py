@@ -112,6 +112,8 @@ def score_against(trials: Rows, parameter: str, *, ax: Axes | None = None) -> Ax
         ax.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     x, y = np.array(values), np.array([trial["accuracy"] for trial in tried])
     levels = np.unique(x)
+    if numeric and len(levels) <= 8 and _spaced(ax.xaxis.get_transform().transform(levels)):
+        ax.set_xticks(levels, [f"{level:g}" for level in levels])
     best = [y[x == level].max() for level in levels]
     (line,) = ax.plot(levels, best, "o-" if numeric else "o", color=canvas.BLUE, zorder=3)
     if len(levels) < len(x):
@@ -156,6 +158,11 @@ def accuracy_against_time(rows: Rows, *, ax: Axes | None = None) -> Axes:
 
 def finished(rows: Rows) -> list[dict[str, Any]]:
     return [row for row in rows if row.get("accuracy") is not None]
+
+
+def _spaced(places: np.ndarray) -> bool:
+    """Whether ticks at these rising places leave room for their numbers."""
+    return bool((np.diff(places) >= np.ptp(places) / 12).all())
 
 
 def _colour(row: dict[str, Any]) -> str:

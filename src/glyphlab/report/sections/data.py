@@ -13,6 +13,7 @@ from glyphlab.report.material import Material
 from glyphlab.report.plots import data as plots
 
 _MEANS_SHOWN = 120
+_BARS_SHOWN = 2000
 
 
 def images(m: Material) -> Iterator[Block]:
@@ -25,20 +26,20 @@ def images(m: Material) -> Iterator[Block]:
 
 def pictures(data: Dataset, kept: np.ndarray | None = None) -> Iterator[Block]:
     size = shown_size(data.size)
-    yield Text(f"{data.source} holds {counted(len(data), 'image')} of {size}. A random few:")
+    yield Text(f"A random few of {counted(len(data), 'image')} of {size} ({data.source}).")
     yield Gallery(galleries.samples(data, 36))
     verb = "would drop" if kept is None else "drops"
     caption = f"Dark pixels vary most. The step nzv {verb} the peach ones."
     shown = [Plot("Pixel variance", caption, partial(plots.pixel_variance, data, kept))]
     if data.labels is not None:
-        means = galleries.class_means(data)
-        yield Heading("The mean image of each class")
-        if len(means) > _MEANS_SHOWN:
-            yield Text(f"The first {_MEANS_SHOWN} of {len(means):,} classes.")
-        yield Gallery(means[:_MEANS_SHOWN])
         counts = np.unique(data.labels, return_counts=True)[1]
+        yield Heading("The mean image of each class")
+        if len(counts) > _MEANS_SHOWN:
+            yield Text(f"The first {_MEANS_SHOWN} of {len(counts):,} classes.")
+        yield Gallery(galleries.class_means(data, _MEANS_SHOWN))
         caption = f"From {counts.min():,} to {counted(counts.max(), 'image')} in a class."
-        shown.insert(0, Plot("Class shares", caption, partial(plots.class_shares, data)))
+        if len(counts) <= _BARS_SHOWN:
+            shown.insert(0, Plot("Class shares", caption, partial(plots.class_shares, data)))
     yield Plots(shown)
 
 

@@ -11,7 +11,6 @@ from glyphlab.report import galleries
 from glyphlab.report.blocks import Block, Gallery, Heading, Plot, Plots, Shelves, Text
 from glyphlab.report.material import Material
 from glyphlab.report.plots import errors
-from glyphlab.report.wording import named
 from glyphlab.validation.mistakes import confusion_of
 from glyphlab.validation.statistics import ConfusionStatistics
 
@@ -28,11 +27,11 @@ def mistakes(m: Material) -> Iterator[Block]:
     yield Plots(list(_matrices(found)))
     if not m.score["errors"]:
         return
-    yield Heading("The most confused pairs")
-    yield Text(_KEY)
-    yield Shelves(galleries.confused_pairs(answers, pairs=6, count=6))
     yield Heading("The most confident mistakes")
+    yield Text(_KEY)
     yield Gallery(galleries.confident_mistakes(answers, 12))
+    yield Heading("The most confused pairs")
+    yield Shelves(galleries.confused_pairs(answers, pairs=6, count=6))
     yield from _by_class(answers, found)
 
 
@@ -43,7 +42,9 @@ def _matrices(found: ConfusionStatistics) -> Iterator[Plot]:
     size, most, which = small if k <= _ZOOM or large else (7.6, 7.4), None, ""
     if large:
         whole = partial(errors.error_rates, found)
-        yield Plot(f"All {k} classes", "Each mark is a kind of mistake.", whole, (7.6, 6.6))
+        yield Plot(
+            f"All {k} classes", "Error rates: each mark is a kind of mistake.", whole, (7.6, 6.6)
+        )
         most, which = _ZOOM, f" The {_ZOOM} most confused classes."
     counts = partial(errors.confusion_matrix, found, most=most)
     yield Plot(
@@ -61,24 +62,23 @@ def _by_class(answers: Answers, found: ConfusionStatistics) -> Iterator[Block]:
     yield Heading("Wrong and right, by class")
     if len(shown) < len(scored):
         yield Text(f"The {len(shown)} weakest of {len(scored)} classes.")
-    yield Shelves(
-        [
-            (f"Class {named(found.labels[column])}: {title}", tiles)
-            for column in shown
-            for title, tiles in galleries.examples(answers, column, 6)
-        ]
-    )
+    yield Shelves([strip for column in shown for strip in galleries.examples(answers, column, 6)])
 
 
 def labels(m: Material) -> Iterator[Block]:
     answers, doubts = m.validation or m.test, m.result.get("suspect_labels")
     if answers is None or not doubts or not doubts["disputed"]:
         return
+    verdict = "It is not 90% sure about any, so most will be its own mistakes."
+    if doubts["confident"]:
+        verdict = (
+            f"It is more than 90% sure about {doubts['confident']:,}. Some will be its own "
+            "mistakes, so look before you change one."
+        )
     yield Text(
-        f"A model that had not seen them disputes the labels of {doubts['disputed']:,} of "
-        f"{doubts['checked']:,} images ({answers.data.source}), and is more than 90% sure about "
-        f"{doubts['confident']:,}. The likeliest wrong labels come first. Some will be the "
-        "model's own mistakes, so look before you change one. All are listed in",
+        f"A model that had not seen them disputes {doubts['disputed']:,} of "
+        f"{counted(doubts['checked'], 'training label' if m.validation else 'test label')}. "
+        f"{verdict} The likeliest wrong labels come first, here and in",
         doubts["file"],
     )
     yield Gallery(galleries.suspects(answers, 24))

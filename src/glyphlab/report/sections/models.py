@@ -60,9 +60,8 @@ def search(m: Material) -> Iterator[Block]:
             for name in models.tuned_parameters(trials)
         ]
     )
-    shown = _best_first(trials)[:_TRIALS_SHOWN]
-    best = m.result["best"]["recipe"]
-    yield _ranking(shown, [place for place, row in enumerate(shown) if row["recipe"] == best])
+    shown = sorted(_best_first(trials), key=lambda row: row != m.result["best"])[:_TRIALS_SHOWN]
+    yield _ranking(shown, [0])
     if len(trials) > len(shown):
         yield Text(f"These are the best {len(shown)}. All are in", "result.json")
 

@@ -38,4 +38,4 @@ def reproduce(m: Material) -> Iterator[Block]:
         facts["Seed"] = str(result["seed"])
     if fingerprint := result.get("data", {}).get("fingerprint"):
         facts["Data fingerprint"] = fingerprint[:12]
-    yield Facts(facts | {"Time": seconds(result["seconds"])})
+    yield Facts(facts | {"Time, without this page": seconds(result["seconds"])})
