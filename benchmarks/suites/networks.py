@@ -45,7 +45,7 @@ def mlp_peer(seed):
 ROWS = [
     Row(
         "cnn-99",
-        partial(ours, "CNN", "mnist", width=16, depth=4, epochs=1),
+        partial(ours, "CNN", "mnist", width=16, depth=4, epochs=0.85, batch=256, learning_rate=0.1),
         {"train_mnist_fast": fast_peer},
         "99.0%, 2.5x faster",
         runs=3,
@@ -74,7 +74,17 @@ ROWS = [
     ),
     Row(
         "cuda-99",
-        partial(ours, "CNN", "mnist", device="cuda", width=24, depth=4, epochs=1, batch=512),
+        partial(
+            ours,
+            "CNN",
+            "mnist",
+            device="cuda",
+            width=24,
+            depth=4,
+            epochs=1,
+            batch=512,
+            learning_rate=0.15,
+        ),
         {"train_mnist_fast": partial(fast_peer, device="cuda")},
         "H100: 99.0%, 2x faster",
         runs=3,

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -47,7 +48,12 @@ def training_on(device: torch.device) -> Iterator[None]:
         torch.set_num_threads(cores.count())
         stack.enter_context(torch.inference_mode(False))
         stack.enter_context(torch.enable_grad())
-        if device.type != "cpu":
+        if device.type == "cpu":
+            # glibc returns each step's tensors to the system, and faulting them in again can take
+            # a third of the time. Once it has freed a block of this size, it keeps twice as much
+            # for reuse: see the dynamic mmap threshold in mallopt(3).
+            np.empty(31 * 2**20, np.uint8)
+        else:
             stack.enter_context(_accelerator)
             stack.enter_context(torch.backends.cudnn.flags(enabled=True, deterministic=True))
         yield
