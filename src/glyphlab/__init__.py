@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from glyphlab import plots
     from glyphlab.data.dataset import Dataset
     from glyphlab.data.load import load_data
-    from glyphlab.model.saved import Model, load_model
+    from glyphlab.model.saved import Model, load_model, prepare
     from glyphlab.recipes.build import make
     from glyphlab.recipes.table import models
     from glyphlab.search.cache import cache_info
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from glyphlab.workflows.evaluate import evaluate
     from glyphlab.workflows.inspect import inspect
     from glyphlab.workflows.predict import predict
+    from glyphlab.workflows.read import read
     from glyphlab.workflows.runs import Run
     from glyphlab.workflows.train import train
     from glyphlab.workflows.tune import tune
@@ -43,6 +44,8 @@ _HOMES = {
     "make": "recipes.build",
     "models": "recipes.table",
     "predict": "workflows.predict",
+    "prepare": "model.saved",
+    "read": "workflows.read",
     "probability_statistics": "validation.confidence",
     "suspect_labels": "validation.mistakes",
     "threshold_curves": "validation.thresholds",
@@ -68,6 +71,8 @@ __all__ = [
     "models",
     "plots",
     "predict",
+    "prepare",
+    "read",
     "probability_statistics",
     "suspect_labels",
     "threshold_curves",

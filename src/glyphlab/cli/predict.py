@@ -10,28 +10,33 @@ from glyphlab.cli import reading
 from glyphlab.cli.common import Data, Jobs, Json, Like, ModelFile, option
 from glyphlab.progress import printable
 
+Output = Annotated[
+    Path | None,
+    option("--output", "-o", metavar="FILE", text="The CSV file to write; by default, stdout."),
+]
+Names = Annotated[bool, typer.Option("--names", help="Answer with the classes' display names.")]
+Show = Annotated[
+    Path | None, option("--show", metavar="DIR", text="Save what the model saw in this folder.")
+]
+
 
 def predict(
     model: ModelFile,
     data: Data,
-    output: Annotated[
-        Path | None,
-        option("--output", "-o", metavar="FILE", text="The CSV file to write; by default, stdout."),
-    ] = None,
+    output: Output = None,
     probabilities: Annotated[
         bool, typer.Option("--probabilities", help="Add a column for each class.")
     ] = False,
-    names: Annotated[
-        bool, typer.Option("--names", help="Answer with the classes' display names.")
-    ] = False,
+    names: Names = False,
     like: Like = None,
+    show: Show = None,
     jobs: Jobs = None,
     as_json: Json = False,
     label_column: reading.LabelColumn = None,
     size: reading.Size = None,
     pixel_range: reading.PixelRange = None,
 ) -> None:
-    """Label images with a saved model."""
+    """Label images or pictures with a saved model."""
     answers = glyphlab.predict(
         model,
         data,
@@ -39,6 +44,7 @@ def predict(
         probabilities=probabilities,
         names=names,
         like=like,
+        show=show,
         jobs=jobs,
         label_column=label_column,
         size=size,
@@ -47,4 +53,8 @@ def predict(
     if as_json:
         print(json.dumps(answers.to_dict()))
     elif output is None:
-        print(printable(answers.to_csv()) if sys.stdout.isatty() else answers.to_csv(), end="")
+        print_table(answers.to_csv())
+
+
+def print_table(text: str) -> None:
+    print(printable(text) if sys.stdout.isatty() else text, end="")

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from glyphlab.pictures.convention import Convention
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -23,6 +25,7 @@ class Dataset:
     source : where the images came from, for messages
     notes : what was decided or skipped while reading
     test : the second split, if the source holds one
+    convention : what the images were brought to, if they were
     """
 
     images: np.ndarray
@@ -35,6 +38,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     test: Dataset | None = None
     from_pictures: bool = False
+    convention: Convention | None = None
 
     def __len__(self) -> int:
         return len(self.images)

@@ -63,6 +63,7 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
         class_names=class_names,
         source=listed(part.source for part in parts),
         notes=tuple(note for part in parts for note in part.notes),
+        convention=next((part.convention for part in parts if part.convention), None),
         from_pictures=all(part.from_pictures for part in parts),
     )
     if ids is None and any(part.ids is not None for part in parts):

@@ -15,9 +15,10 @@ from glyphlab.data.frames import from_frame
 from glyphlab.data.joining import merge, with_test
 from glyphlab.data.labels import class_names_for, text_array
 from glyphlab.data.lists import with_label_file
+from glyphlab.data.matching import Template
 from glyphlab.data.named import NAMED, read_named
 from glyphlab.data.options import Reading, Size, parse_range, parse_size
-from glyphlab.data.sources import on_disk
+from glyphlab.data.sources import in_folder, in_zip, on_disk
 from glyphlab.data.wording import listed, quoted, shown_size
 from glyphlab.errors import GlyphlabError, did_you_mean
 
@@ -32,7 +33,9 @@ def load_data(
     class_names: Any = None,
     groups: Any = None,
     expect: Size | None = None,
+    like: Template | None = None,
     faults: list[str] | None = None,
+    unreadable: list[str] | None = None,
 ) -> Dataset:
     """Read images, with their labels if there are any. Several sources are merged.
 
@@ -48,8 +51,12 @@ def load_data(
     groups : if this names a column, it is kept in `extras` and never taken for anything else
     expect : the size of the images that these will be compared with. It settles flat rows and is
         the size that pictures are brought to; arrays of another size stay as they are.
+    like : the same with a convention to bring pictures to, such as `model.template`. Without
+        one, raw pictures of writing become white on black, centred and of one size.
     faults : a list. Bad cells, rows and pictures are described in it, and reading carries on.
+    unreadable : the same for pictures alone
     """
+    expect = like.convention.size if like else expect
     reading = Reading(
         size=None if size is None else parse_size(size),
         expect=None if expect is None else (expect[0], expect[1]),
@@ -57,6 +64,8 @@ def load_data(
         group_column=groups if isinstance(groups, str) else None,
         pixel_range=None if pixel_range is None else parse_range(pixel_range),
         faults=faults,
+        like=like,
+        unreadable=unreadable,
     )
     sources = [item for given in (source, *more) for item in _listed_sources(given)]
     dataset = _read_all(sources, reading, own_labels=labels is None)
@@ -85,17 +94,35 @@ def _read_all(sources: list[Any], reading: Reading, own_labels: bool) -> Dataset
         files = [replace(on_disk(Path(s)), parts=(os.fspath(s),)) for s in sources]
         if all(file.named_kind == "picture" for file in files):  # One set, so one size.
             return picture_sets.from_files(files, listed(file.name for file in files), reading)
-    parts: list[Dataset] = []
-    for source in sources:
+    parts: dict[int, Dataset] = {}
+    # Pictures are brought to the convention of the other sources, so those are read first.
+    order = sorted(range(len(sources)), key=lambda at: len(sources) > 1 and _raw(sources[at]))
+    for at in order:
+        source = sources[at]
         part = _resized(_read(source, reading, own_labels), reading.size)
         if len(sources) > 1:
             if not reading.wants_labels:
                 part = replace(part, labels=None)
             if part.from_pictures and part.ids is not None and part.source not in part.ids:
                 part = replace(part, ids=text_array([f"{part.source}/{at}" for at in part.ids]))
-        parts.append(part)
-        reading = replace(reading, expect=reading.expect or part.size)
-    return merge(parts)
+            reading = reading.following(part)
+        parts[at] = part
+    return merge([parts[at] for at in sorted(parts)])
+
+
+def _raw(source: Any) -> bool:
+    """Whether a source is mostly picture files, by their names."""
+    if not _is_path(source) or not os.path.exists(source):  # noqa: PTH110
+        return False
+    path = Path(source)
+    if path.is_dir():
+        files = in_folder(path)[0]
+    elif path.suffix.lower() == ".zip":
+        with in_zip(on_disk(path)) as (files, _):
+            pass
+    else:
+        return path.is_file() and on_disk(path).named_kind == "picture"
+    return 2 * sum(file.named_kind == "picture" for file in files) > len(files)
 
 
 def _read(source: Any, reading: Reading, own_labels: bool = True) -> Dataset:
@@ -159,4 +186,4 @@ def _resized(dataset: Dataset, size: Size | None) -> Dataset:
     for at, image in enumerate(dataset.images):
         images[at] = resize(image, size)
     note = f"brought the images from {shown_size(dataset.size)} to {shown_size(size)}"
-    return replace(dataset, images=images).noting(note)
+    return replace(dataset, images=images, convention=None).noting(note)

@@ -5,9 +5,14 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from glyphlab.errors import GlyphlabError
+
+if TYPE_CHECKING:
+    from glyphlab.data.dataset import Dataset
+    from glyphlab.data.matching import Template
 
 Size = tuple[int, int]
 
@@ -25,6 +30,16 @@ class Reading:
     group_column: str | None = None
     pixel_range: tuple[float, float] | None = None
     faults: list[str] | None = None
+    like: Template | None = None
+    unreadable: list[str] | None = None
+
+    def following(self, dataset: Dataset) -> Reading:
+        """For a source that is to match `dataset`, unless something else was to be matched."""
+        from glyphlab.data.matching import Template
+
+        if self.like or self.expect not in (None, dataset.size):
+            return self
+        return replace(self, expect=dataset.size, like=Template.of(dataset))
 
     @property
     def wants_labels(self) -> bool:

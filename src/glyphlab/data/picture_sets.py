@@ -3,6 +3,7 @@
 import io
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,73 +13,94 @@ from glyphlab import progress
 from glyphlab.data import names
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.labels import text_array, with_labels
+from glyphlab.data.matching import Template
 from glyphlab.data.options import Reading, Size
 from glyphlab.data.sources import MAX_UNPACKED, File
 from glyphlab.data.wording import counted, listed, shown_size
 from glyphlab.errors import GlyphlabError
+from glyphlab.pictures.convention import DETAIL, Convention
 
 USUAL_SIZE = (28, 28)
 _LARGEST_KEPT = 128 * 128  # Pixels. Larger pictures are photos or scans, not yet samples.
-_SIZES_SAMPLED = 15
+_SAMPLED = 15
 
 Picture = tuple[str, Any]  # A name for messages, and a File, a picture file's bytes or a PIL image.
 
 
-def _open(picture: Picture, at_least: int) -> np.ndarray:
+def open_one(picture: Picture, at_least: int | None = DETAIL) -> np.ndarray:
+    """(h, w) bytes. A large JPEG is decoded smaller, down to `at_least` pixels a side."""
     from glyphlab.pictures.opening import open_picture
 
     name, content = picture
     if not isinstance(content, File):
-        encoded = content is None or isinstance(content, bytes)
+        encoded = content is None or isinstance(content, bytes | bytearray | memoryview)
         return open_picture(io.BytesIO(content or b"") if encoded else content, name, at_least)
     with content.open() as stream:
         return open_picture(stream, name, at_least)
 
 
-def _own_size(pictures: Sequence[Picture]) -> Size:
-    """The size of most of the pictures, if they have one and it is small."""
-    sizes: Counter[Any] = Counter()
-    for at in np.unique(np.linspace(0, len(pictures) - 1, _SIZES_SAMPLED).astype(int)):
-        try:
-            sizes[_open(pictures[at], at_least=256).shape] += 1
-        except GlyphlabError:
-            continue  # It is reported in its turn.
-    for size, count in sizes.items():
-        if 2 * count > sizes.total() and size[0] * size[1] <= _LARGEST_KEPT:
-            return size
-    return USUAL_SIZE
+def _own_template(pictures: Sequence[Picture], size: Size | None) -> tuple[Template, bool]:
+    """What to bring pictures to when nothing else says, and whether that is more than a size."""
+    from glyphlab.pictures.preparing import is_raw_writing
+
+    sample = []
+    for at in np.unique(np.linspace(0, len(pictures) - 1, _SAMPLED).astype(int)):
+        with suppress(GlyphlabError):  # It is reported in its turn.
+            sample.append(open_one(pictures[at]))
+    if size is None:  # That of most of the pictures, if they have one and it is small.
+        sizes = Counter(grey.shape for grey in sample)
+        common = (own for own, count in sizes.items() if 2 * count > len(sample))
+        size = next((own for own in common if own[0] * own[1] <= _LARGEST_KEPT), USUAL_SIZE)
+    raw = is_raw_writing(sample, size)
+    return Template(Convention.standard(size) if raw else Convention(size)), raw
 
 
 def open_all(
     pictures: Sequence[Picture], source: str, reading: Reading
 ) -> tuple[Dataset, list[int]]:
-    """The pictures at one size, and the positions of those that could be opened."""
-    from glyphlab.pictures.opening import resize
-
-    size = reading.size or reading.expect or _own_size(pictures)
+    """The pictures in one convention, and the positions of those that could be opened."""
+    if reading.like:
+        template, framed = reading.like, True
+    else:
+        template, framed = _own_template(pictures, reading.size or reading.expect)
+    size = template.convention.size
     images = blank_images(len(pictures), size, source)
     opened: list[int] = []
-    resized = 0
+    changed, fault = 0, ""
     with progress.task("Opening pictures", len(pictures)) as task:
         for at, picture in enumerate(pictures):
             try:
-                image = _open(picture, at_least=4 * max(size))
+                grey = open_one(picture)
             except GlyphlabError as error:
-                reading.fault(str(error))
+                _report(fault := str(error), reading, alone=len(pictures) == 1)
             else:
-                images[len(opened)] = resize(image, size)
+                images[len(opened)] = image = template.prepare(grey)
                 opened.append(at)
-                resized += image.shape != size
+                changed += image is not grey
             task.advance()
     if not opened:
-        raise GlyphlabError(f"None of the pictures of {source} can be opened.")
-    dataset = Dataset(images[: len(opened)], source=source)
-    if resized:
-        choice = "" if reading.size or reading.expect else " (--size chooses another)"
+        raise GlyphlabError(f"None of the pictures of {source} can be opened. {fault}")
+    dataset = Dataset(
+        images[: len(opened)],
+        source=source,
+        convention=template.convention if framed else None,
+    )
+    if changed:
+        how = ", framed as the training images are"
+        if not reading.like:
+            how = ", white on black and centred" * framed
+            how += "" if reading.size or reading.expect else " (--size chooses another)"
         dataset = dataset.noting(
-            f"brought {counted(resized, 'picture')} to {shown_size(size)}{choice}"
+            f"brought {counted(changed, 'picture')} to {shown_size(size)}{how}"
         )
     return dataset, opened
+
+
+def _report(message: str, reading: Reading, alone: bool) -> None:
+    if reading.faults is None and reading.unreadable is not None and not alone:
+        reading.unreadable.append(message)
+    else:
+        reading.fault(message)
 
 
 def blank_images(count: int, size: Size, source: str) -> np.ndarray:
@@ -91,11 +113,14 @@ def blank_images(count: int, size: Size, source: str) -> np.ndarray:
     return np.empty((count, *size), np.uint8)
 
 
+def file_ids(files: Sequence[File]) -> list[str]:
+    return ["/".join(file.parts).encode(errors="backslashreplace").decode() for file in files]
+
+
 def from_files(files: Sequence[File], source: str, reading: Reading) -> Dataset:
     """Unlabelled images, whose ids are the files' paths inside `source`."""
     dataset, opened = open_all([(file.name, file) for file in files], source, reading)
-    paths = ("/".join(files[at].parts) for at in opened)
-    ids = text_array([path.encode(errors="backslashreplace").decode() for path in paths])
+    ids = text_array(file_ids([files[at] for at in opened]))
     return replace(dataset, ids=ids, id_name="file", from_pictures=True)
 
 

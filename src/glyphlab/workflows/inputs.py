@@ -6,19 +6,21 @@ from typing import Any
 
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.load import load_data
+from glyphlab.data.matching import Template
 from glyphlab.errors import GlyphlabError
-from glyphlab.model.saved import Model, check_size
+from glyphlab.model.saved import Model
 
 Note = Callable[..., None]
 
 
 def load(source: Any, note: Note, **reading: Any) -> Dataset:
-    """One source, or a list of files or Datasets to merge."""
+    """One source, or a list of files or Datasets to merge. Unreadable pictures are noted."""
     several = (
         isinstance(source, list) and source and isinstance(source[0], str | PathLike | Dataset)
     )
+    unreadable = reading.setdefault("unreadable", [])
     data = load_data(*(source if several else [source]), **reading)
-    note(*data.notes)
+    note(*data.notes, *(f"Left out: {fault}" for fault in unreadable or ()))
     return data
 
 
@@ -34,17 +36,18 @@ def load_unseen(
 ) -> Dataset:
     """Images to score or predict with a model, or with the model of some training data.
 
-    Of a source with two splits, that is the test split.
+    They are brought to its convention. Of a source with two splits, that is the test split.
     """
-    expect = target.image_size if isinstance(target, Model) else target.size
-    data = load(source, note, expect=expect, **reading)
+    template = target.template if isinstance(target, Model) else Template.of(target)
+    data = load(source, note, like=template, **reading)
     if data.test is not None and (data.test.labels is not None or not labelled):
         note(f"{data.source} holds two splits; using the {len(data.test):,} test images.")
         data = data.test
-    check_size(data, expect)
     if labelled:
         require_labels(data, "scored")
-    return data
+    matched = template.match(data)
+    note(*matched.notes[len(data.notes) :])
+    return matched
 
 
 def require_labels(data: Dataset, purpose: str) -> None:

@@ -1,16 +1,16 @@
 """Label images with a saved model."""
 
 import os
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from glyphlab import cores, progress
 from glyphlab.data.dataset import Dataset
-from glyphlab.errors import GlyphlabError
 from glyphlab.model.saved import Model, load_model
 from glyphlab.workflows.inputs import Note, load_unseen
+from glyphlab.workflows.outputs import check_output, show_images
 from glyphlab.workflows.predictions import Layout, Predictions, choose_layout
 
 
@@ -22,6 +22,7 @@ def predict(
     probabilities: bool = False,
     names: bool = False,
     like: str | os.PathLike[str] | None = None,
+    show: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     verbose: bool = True,
     **reading: Any,
@@ -30,24 +31,30 @@ def predict(
 
     Parameters
     ----------
-    model : a Model, a model file or a run folder
+    model : a Model, a model file, a run folder or "digits"
     data : anything that `load_data` reads, or a list of files; `reading` holds its options
     output : a CSV file to write
     probabilities : give that file a column for each class
     names : answer with the classes' display names
     like : a sample submission, whose header and ids the file takes
+    show : a folder in which to save each image as the model saw it
     jobs : how many threads to use; all by default
     verbose : show notes and progress on stderr
     """
-    if output is not None:
-        _check_output(Path(output), [model, *(data if isinstance(data, list) else [data])])
+    check_output(output, model, data, like, reading.get("labels"))
+    unreadable: list[str] | None = None if like else []  # A submission needs every one of its rows.
     with progress.shown(verbose), cores.limit(jobs):
         model = load_model(model)
-        images = load_unseen(data, model, progress.note, labelled=False, **reading)
+        images = load_unseen(
+            data, model, progress.note, labelled=False, unreadable=unreadable, **reading
+        )
         layout = choose_layout(images, like)
         answers = answer(
             model, images, layout, progress.note, probabilities=probabilities, names=names
         )
+        answers = replace(answers, unreadable=unreadable or [])
+        if show is not None:
+            show_images(show, layout.ids.tolist(), (images.images[at] for at in layout.order))
         if output is not None:
             answers.save(output)
             progress.note(f"Wrote {len(answers):,} predictions to {output}")
@@ -63,20 +70,20 @@ def answer(
     probabilities: bool = False,
     names: bool = False,
 ) -> Predictions:
-    seen = int(model.was_trained_on(data).sum())
+    seen = int(model.template.holds(data.images).sum())
     if seen:
         note(
             f"{seen:,} of the {len(data):,} images to predict were in the training data. A score "
             "that counts them says nothing about new images."
         )
     classes = np.array(model.class_names) if names else model.classes
-    return Predictions(classes, model.predict_proba(data), seen, layout, probabilities)
-
-
-def _check_output(output: Path, inputs: list[Any]) -> None:
-    paths = [Path(source) for source in inputs if isinstance(source, str | os.PathLike)]
-    is_input = output.exists() and any(path.exists() and path.samefile(output) for path in paths)
-    if is_input or output.suffix.lower() == ".onnx":
-        raise GlyphlabError(
-            f"Predictions would replace {output}, an input or a model. Name a CSV file to write."
+    verdicts = model.judge_as_they_are(data.images)
+    statuses, counts = np.unique(verdicts.status[verdicts.status != "ok"], return_counts=True)
+    if len(statuses) and not layout.with_confidence:  # The file has no column to say so.
+        doubts = ", ".join(
+            f"{count:,} {name}" for name, count in zip(statuses, counts, strict=True)
         )
+        progress.note(f"Among the {len(data):,} answers: {doubts}")
+    return Predictions(
+        classes, verdicts.probabilities, verdicts.status, seen, layout, probabilities
+    )

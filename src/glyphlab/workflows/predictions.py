@@ -1,7 +1,7 @@
 """A model's answers, and their forms as CSV and JSON."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +34,8 @@ def choose_layout(data: Dataset, like: str | os.PathLike[str] | None = None) -> 
     header, ids = read_submission_template(Path(like))
     if len(header) != 2 or len(ids) != len(data):
         raise GlyphlabError(
-            f"{like} has {len(header)} columns and {len(ids):,} rows. To fit {data.source} it needs "
-            f"2 columns, an id and a label, and {len(data):,} rows."
+            f"{like} has {len(header)} columns and {len(ids):,} rows. To fit {data.source} it "
+            f"needs 2 columns, an id and a label, and {len(data):,} rows."
         )
     if data.ids is not None:
         order = _match(ids.tolist(), data, str(like))
@@ -67,15 +67,19 @@ class Predictions:
     ----------
     classes : (k,) labels, or display names if those were asked for
     probabilities : (n, k)
+    status : (n,) "ok", "unsure", "unfamiliar" or "blank"
     seen_in_training : how many of the images the model was trained on
     with_probabilities : whether the CSV and JSON forms hold the probabilities
+    unreadable : what was wrong with each picture that has no answer
     """
 
     classes: np.ndarray
     probabilities: np.ndarray
+    status: np.ndarray
     seen_in_training: int
     layout: Layout
     with_probabilities: bool = False
+    unreadable: list[str] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.probabilities)
@@ -87,11 +91,15 @@ class Predictions:
     def labels(self) -> np.ndarray:
         return self.classes[self.probabilities.argmax(axis=1)]
 
+    @property
+    def confidence(self) -> np.ndarray:
+        return self.probabilities.max(axis=1)
+
     def to_csv(self) -> str:
         header, columns = list(self.layout.header), [self.labels]
         if self.layout.with_confidence:
-            header.append("confidence")
-            columns.append(self.probabilities.max(axis=1))
+            header += ["confidence", "status"]
+            columns += [self.confidence, self.status]
         if self.with_probabilities:
             header.extend(map(str, self.classes.tolist()))
             columns.extend(self.probabilities.T)
@@ -106,6 +114,9 @@ class Predictions:
             "classes": self.classes.tolist(),
             "ids": self.layout.ids.tolist(),
             "labels": self.labels[order].tolist(),
+            "confidence": self.confidence[order].tolist(),
+            "status": self.status[order].tolist(),
+            "unreadable": self.unreadable,
         }
         if self.with_probabilities:
             result["probabilities"] = self.probabilities[order].tolist()

@@ -1,0 +1,116 @@
+"""Real pictures and rows of symbols. Models are trained beforehand; that is not timed."""
+
+import csv
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks import datasets
+from benchmarks.harness import GLYPHLAB, Result, Row, time_command
+
+SLOTS = [(5, 20), (42, 55), (78, 92), (111, 128), (150, 162)]  # Left edges, as in study 3.
+STUDY_SVM = "standardize | pca(0.91) | svm(C=5)"
+STUDY_FOREST = "standardize | forest"
+
+
+def compose_strips(images, labels, count, rng):
+    """Strips like those of study 3, and their texts: 1 to 5 tiles on grey with 30% noise."""
+    strips = np.full((count, 28, 200), 200, np.uint8)
+    noisy = rng.random(strips.shape, np.float32) < 0.3
+    strips[noisy] = rng.integers(0, 251, noisy.sum(), np.uint8)
+    texts = []
+    for strip in strips:
+        free, text = 0, ""
+        for slot in np.sort(rng.choice(5, rng.integers(1, 6), replace=False)):
+            low, high = SLOTS[slot]
+            left, at = rng.integers(max(low, free), high + 1), rng.integers(len(images))
+            strip[:, left : left + 28] = images[at]
+            free, text = left + 29, f"{text}{labels[at]:02d}"
+        texts.append(text)
+    return strips, texts
+
+
+def trained(name, recipe, seed):
+    import glyphlab
+
+    x, y, *_ = datasets.load(name)
+    return glyphlab.train((x, y), recipe, seed=seed, report=False, verbose=False).model
+
+
+def strips(recipe, seed):
+    """The whole `glyphlab read` process on 10,000 strips; then the study's 25, in the note."""
+    import glyphlab
+
+    model = trained("sign-mnist", recipe, seed)
+    images, texts = compose_strips(
+        *datasets.load("sign-mnist")[2:], 10_000, np.random.default_rng(seed)
+    )
+    with tempfile.TemporaryDirectory() as name:
+        saved, array, output = (Path(name) / file for file in ("m.onnx", "s.npy", "out.csv"))
+        model.save(saved)
+        np.save(array, images)
+        options = "--guesses", 5, "--pad", 2, "-o", output
+        seconds = time_command(GLYPHLAB, "read", saved, array, *options)
+        rows = list(csv.reader(output.read_text().splitlines()))
+    first, five = np.mean([(r[0] == t, t in r) for r, t in zip(rows, texts, strict=True)], axis=0)
+    folder = datasets.folder("sign-strips")
+    study = glyphlab.read(model, folder, pad=2, labels="names", verbose=False).score
+    note = f"{five:.2%} in five guesses; {study.accuracy * 25:.0f} of the study's 25 at first guess"
+    return Result(seconds, first, note)
+
+
+def single_digits(name, file, seed):
+    import glyphlab
+
+    start = time.perf_counter()
+    run = glyphlab.evaluate("digits", datasets.folder(name) / file, report=False, verbose=False)
+    return Result(time.perf_counter() - start, run["test"]["accuracy"])
+
+
+def numbers(name, seed):
+    import glyphlab
+
+    start = time.perf_counter()
+    score = glyphlab.read("digits", datasets.folder(name), verbose=False).score
+    note = f"{score.pictures} pictures; character error rate {score.character_error_rate:.2%}"
+    return Result(time.perf_counter() - start, score.accuracy, note)
+
+
+def slowest_photo(seed):
+    photos = [p for p in datasets.folder("number-photos").iterdir() if p.suffix != ".csv"]
+    return Result(max(time_command(GLYPHLAB, "read", "digits", photo) for photo in photos))
+
+
+def strangers(seed):
+    """The share flagged of the kind that is flagged least."""
+    model, rng = trained("mnist", "quick", seed), np.random.default_rng(seed)
+    paper = rng.uniform(120, 250, (300, 1, 1)) - rng.uniform(0, 0.3, (300, 1, 1)) * np.arange(160)
+    kinds = {
+        "Fashion-MNIST": datasets.load("fashion-mnist")[2],
+        "noise": rng.integers(0, 256, (1000, 28, 28), np.uint8),
+        "blank pages": (paper + rng.normal(0, 3, (300, 120, 160))).clip(0, 255).astype(np.uint8),
+    }
+    start = time.perf_counter()
+    flagged = {
+        name: np.isin(model.judge(images).status, ["unfamiliar", "blank"]).mean()
+        for name, images in kinds.items()
+    }
+    own = np.mean(model.judge(datasets.load("mnist")[2]).status == "unfamiliar")
+    note = ", ".join(f"{name} {share:.2%}" for name, share in (flagged | {"MNIST": own}).items())
+    return Result(time.perf_counter() - start, min(flagged.values()), note)
+
+
+ROWS = [
+    Row("strips-cnn", partial(strips, "cnn"), target="99%, 99.8% in five, 15 s; 25 of 25"),
+    Row("strips-svm", partial(strips, STUDY_SVM), by_default=False),
+    Row("strips-forest", partial(strips, STUDY_FOREST), by_default=False),
+    Row("digits-cvl", partial(single_digits, "cvl-digits", "valid.npz"), target="97%"),
+    Row("digits-drawn", partial(single_digits, "drawn-digits", ""), target="99%"),
+    Row("digits-photos", partial(numbers, "number-photos"), target="14 of 16"),
+    Row("digits-slowest-photo", slowest_photo, target="under 1 s, as a whole process"),
+    Row("digits-cheques", partial(numbers, "cheque-amounts"), target="60%"),
+    Row("unfamiliar", strangers, target="95% of each; at most 1% of MNIST"),
+]

@@ -1,0 +1,270 @@
+"""Reading pictures that hold several symbols."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Literal
+
+import numpy as np
+
+from glyphlab import cores, progress
+from glyphlab.data.loose import Batch, grey_of
+from glyphlab.errors import GlyphlabError
+from glyphlab.model.status import STATUSES, Verdicts
+from glyphlab.pictures.convention import Convention
+from glyphlab.pictures.lattice import Box, Lattice, Path, Step, decode
+from glyphlab.pictures.tiles import find_tiles, holds_tiles
+
+Finder = Literal["auto", "ink", "tiles"]
+
+MOST_GUESSES, MOST_SYMBOLS, MOST_PAD = 100, 1000, 20
+_LEAST_FAMILIARITY = 1e-4
+_LEAST_PROBABILITY = 1e-12
+_SPACE = 1.2  # A gap of so many symbol heights is a space, if the other gaps are much narrower.
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `Model.read`, checked."""
+
+    guesses: int = 1
+    length: int | None = None
+    cells: int | None = None
+    pad: int | None = None
+    names: bool = False
+    finder: Finder = "auto"
+
+    def __post_init__(self) -> None:
+        limits = {"guesses": MOST_GUESSES, "length": MOST_SYMBOLS, "cells": MOST_SYMBOLS}
+        for name, most in (limits | {"pad": MOST_PAD}).items():
+            value = getattr(self, name)
+            if value is None and name != "guesses":
+                continue
+            if not isinstance(value, int | np.integer) or not 1 <= value <= most:
+                raise GlyphlabError(
+                    f"--{name} is a whole number from 1 to {most:,}, not {value!r}."
+                )
+        if self.finder not in ("auto", "ink", "tiles"):
+            raise GlyphlabError(f"--finder is auto, ink or tiles, not {self.finder!r}.")
+        if self.cells and (self.length or self.finder != "auto"):
+            raise GlyphlabError(
+                "--cells says where the symbols are, so it goes with neither --length nor --finder."
+            )
+
+
+@dataclass(frozen=True, eq=False)
+class Symbol:
+    """One symbol of a reading.
+
+    Attributes
+    ----------
+    label : one of the model's classes
+    text : how it is written in the reading
+    box : (x, y, width, height) in the upright picture
+    line : from 0 for the top line
+    probabilities : (classes,)
+    image : (h, w) what the model saw
+    """
+
+    label: int | str
+    text: str
+    confidence: float
+    status: str
+    box: Box
+    line: int
+    probabilities: np.ndarray = field(repr=False)
+    image: np.ndarray = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        names = ("label", "text", "confidence", "status", "box", "line")
+        return {name: getattr(self, name) for name in names}
+
+
+@dataclass(frozen=True, eq=False)
+class Guess:
+    """One way to read a picture. `skipped` holds the boxes of marks taken for no symbol."""
+
+    text: str
+    confidence: float
+    skipped: list[Box]
+    _symbols: Callable[[], list[Symbol]] = field(repr=False)
+
+    @cached_property
+    def symbols(self) -> list[Symbol]:
+        return self._symbols()  # Most callers want only the text of most guesses.
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "text": self.text,
+            "confidence": self.confidence,
+            "symbols": [symbol.to_dict() for symbol in self.symbols],
+            "skipped": self.skipped,
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A picture's distinct `guesses`, best first. The other attributes are those of the best."""
+
+    guesses: list[Guess]
+    status: str
+
+    @property
+    def text(self) -> str:
+        return self.guesses[0].text
+
+    @property
+    def confidence(self) -> float:
+        return self.guesses[0].confidence
+
+    @property
+    def symbols(self) -> list[Symbol]:
+        return self.guesses[0].symbols
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<Reading {self.text!r}: {self.status}, confidence {self.confidence:.3f}>"
+
+    def to_dict(self) -> dict[str, Any]:
+        best, *others = (guess.to_dict() for guess in self.guesses)
+        return {**best, "status": self.status, "other_guesses": others}
+
+
+class Reader:
+    """Finds the candidate symbols, has the model judge them, and decodes."""
+
+    def __init__(self, model: Any, options: Options) -> None:
+        self._model, self._options = model, options
+        self._convention: Convention = model.convention
+        if options.finder == "ink" and self._convention.kind != "strokes":
+            raise GlyphlabError(
+                "--finder ink needs a model of strokes on a plain background, and this one was "
+                f"trained on {self._convention.kind}. Use --finder tiles or --cells."
+            )
+        self._labels = model.classes.tolist()
+        words = model.class_names if options.names else map(str, self._labels)
+        self.words = [word.zfill(options.pad or 0) for word in words]
+        # Without a separator, 1 then 18 could not be told from 11 then 8.
+        self.separator = " " if len(set(map(len, self.words))) > 1 else ""
+        self._new_line = "\n" if any("/" in word for word in self.words) else "/"
+
+    def read_all(self, batches: list[Batch]) -> Iterator[Reading | GlyphlabError]:
+        """Each picture's reading or what kept it from being read, in order, on all threads."""
+        parts = [
+            (batch, part)
+            for batch in batches
+            for part in cores.slices(len(batch.names), _at_once(batch.pictures))
+        ]
+        with progress.task("Reading", sum(len(batch.names) for batch in batches)) as task:
+            for outcomes in cores.spread(self._read_part, parts):
+                task.advance(len(outcomes))
+                yield from outcomes
+
+    def _read_part(self, job: tuple[Batch, slice]) -> Sequence[Reading | GlyphlabError]:
+        batch, part = job
+        if isinstance(batch.pictures, np.ndarray):
+            return self.read(list(batch.pictures[part]))
+        try:
+            grey = grey_of(batch.pictures[part.start])
+        except GlyphlabError as error:
+            return [error]
+        try:
+            return self.read([grey])
+        except GlyphlabError as error:
+            return [GlyphlabError(f"{batch.names[part.start]}: {error}")]
+
+    def read(self, pictures: Sequence[np.ndarray]) -> list[Reading]:
+        """A reading for each grey picture."""
+        lattices = self._lattices(pictures)
+        images = [image for lattice in lattices for image in lattice.images]
+        if not images:
+            return [Reading([Guess("", 1.0, [], list)], "blank") for _ in lattices]
+        verdicts = self._model.judge_as_they_are(np.array(images))
+        familiarity = np.maximum(verdicts.familiarity, _LEAST_FAMILIARITY)[:, None]
+        scores = np.log(np.maximum(verdicts.probabilities, _LEAST_PROBABILITY) * familiarity)
+        starts = np.cumsum([0] + [len(lattice.images) for lattice in lattices]).tolist()
+        return [
+            self._reading(lattice, scores[start:end], verdicts, start)
+            for lattice, (start, end) in zip(lattices, pairwise(starts), strict=True)
+        ]
+
+    def _lattices(self, pictures: Sequence[np.ndarray]) -> list[Lattice]:
+        convention, options = self._convention, self._options
+        if options.cells:
+            from glyphlab.pictures.cells import find_cells  # SciPy is slow to import.
+
+            return [find_cells(grey, convention, options.cells) for grey in pictures]
+        found: dict[int, Lattice] = {}
+        strips: dict[tuple[int, ...], list[int]] = {}
+        for at, grey in enumerate(pictures):
+            if options.finder == "tiles" or (
+                options.finder == "auto" and holds_tiles(grey, convention)
+            ):
+                strips.setdefault(grey.shape, []).append(at)
+            else:
+                from glyphlab.pictures.writing import find_writing
+
+                found[at] = find_writing(grey, convention)
+        for places in strips.values():
+            stack = np.array([pictures[at] for at in places])
+            found.update(zip(places, find_tiles(stack, convention), strict=True))
+        return [found[at] for at in range(len(pictures))]
+
+    def _reading(
+        self, lattice: Lattice, scores: np.ndarray, verdicts: Verdicts, start: int
+    ) -> Reading:
+        guesses = self._options.guesses
+        paths = decode(lattice, scores, guesses, self._options.length)
+        if not paths:  # Nothing has that length. What is there still helps to see why.
+            paths = [path._replace(confidence=0.0) for path in decode(lattice, scores, guesses)]
+        statuses = {str(verdicts.status[start + at]) for at, _ in paths[0].symbols}
+        if paths[0].confidence < self._model.thresholds.confidence:
+            statuses.add("unsure")
+        if not paths[0].symbols:
+            statuses = {"unfamiliar" if paths[0].skipped else "blank"}
+        status = max(statuses, key=STATUSES.tolist().index)
+        return Reading([self._guess(lattice, path, verdicts, start) for path in paths], status)
+
+    def _guess(self, lattice: Lattice, path: Path, verdicts: Verdicts, start: int) -> Guess:
+        steps = [lattice.symbols[at] for at, _ in path.symbols]
+        words = [self.words[column] for _, column in path.symbols]
+        if lattice.spaced:
+            text = "".join(a + b for a, b in zip(self._breaks(steps), words, strict=False))
+        else:
+            text = self.separator.join(words)
+
+        def symbols() -> list[Symbol]:
+            found = []
+            for step, word, (at, column) in zip(steps, words, path.symbols, strict=True):
+                assert step.box is not None
+                shares, image = verdicts.probabilities[start + at], verdicts.images[start + at]
+                status = str(verdicts.status[start + at])
+                if status == "ok" and column != shares.argmax():
+                    status = "unsure"
+                answer = self._labels[column], word, float(shares[column]), status
+                found.append(Symbol(*answer, step.box, step.line, shares, image))
+            return found
+
+        return Guess(text, path.confidence, path.skipped, symbols)
+
+    def _breaks(self, steps: list[Step]) -> Iterator[str]:
+        """What stands before each symbol: nothing, a space or the mark of a new line."""
+        yield ""
+        boxes = np.array([step.box for step in steps]).reshape(-1, 4)
+        lines = np.array([step.line for step in steps])
+        gaps, same = boxes[1:, 0] - boxes[:-1, 0] - boxes[:-1, 2], np.diff(lines) == 0
+        for gap, line, beside in zip(gaps, lines[1:], same, strict=True):
+            if not beside:
+                yield self._new_line
+                continue
+            usual = np.quantile(gaps[same & (lines[1:] == line)], 0.5, method="lower")
+            wide = gap > max(_SPACE * np.median(boxes[lines == line, 3]), 2.5 * usual)
+            yield " " if wide else self.separator
+
+
+def _at_once(pictures: Any) -> int:
+    """A stack of small strips goes many at a time."""
+    return max(1, 2**19 // pictures[0].size) if isinstance(pictures, np.ndarray) else 1

@@ -1,0 +1,76 @@
+"""Whether an answer can be relied on: ok, unsure, unfamiliar or blank."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from glyphlab.model.answers import Answers
+
+STATUSES = np.array(["ok", "unsure", "unfamiliar", "blank"])
+
+_ERRORS_LET_THROUGH = 1 / 3
+_CONFIDENCE_RANGE = (0.6, 0.99)
+_WITHOUT_ERRORS = 0.9
+_FEWEST_ERRORS = 5
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """An answer is blank below `contrast` grey levels, else unfamiliar or unsure below the rest."""
+
+    contrast: int
+    confidence: float
+    familiarity: float = 0.5
+
+    @classmethod
+    def fit(cls, images: np.ndarray, held_out: Answers | None) -> Self:
+        """Doubt as many validation answers as it takes to catch two thirds of the wrong ones."""
+        sample = images[:: 1 + images.size // 2**22]
+        contrast = np.quantile(np.ptp(sample, axis=(1, 2)), 0.01, method="lower")
+        confidence = _WITHOUT_ERRORS
+        if held_out is not None:
+            wrong = held_out.probabilities.argmax(axis=1) != held_out.truth
+            if wrong.sum() >= _FEWEST_ERRORS:
+                claimed = held_out.probabilities[wrong].max(axis=1)
+                confidence = np.clip(
+                    np.quantile(claimed, 1 - _ERRORS_LET_THROUGH), *_CONFIDENCE_RANGE
+                )
+        return cls(int(np.ceil(contrast / 8)), round(float(confidence), 4))
+
+    def judge(
+        self, images: np.ndarray, confidence: np.ndarray, familiarity: np.ndarray
+    ) -> np.ndarray:
+        """(n,) statuses."""
+        codes = (confidence < self.confidence).astype(np.intp)
+        codes[familiarity < self.familiarity] = 2
+        codes[np.ptp(images, axis=(1, 2)) < self.contrast] = 3
+        return STATUSES[codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Verdicts:
+    """What a model makes of some images.
+
+    Attributes
+    ----------
+    labels : (n,)
+    confidence : (n,) each label's probability
+    status : (n,) "ok", "unsure", "unfamiliar" or "blank"
+    probabilities : (n, classes)
+    familiarity : (n,) from 0 to 1; an image under 0.5 is unlike the training images
+    images : (n, h, w) what the model saw
+    """
+
+    labels: np.ndarray
+    confidence: np.ndarray
+    status: np.ndarray
+    probabilities: np.ndarray
+    familiarity: np.ndarray
+    images: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __repr__(self) -> str:
+        return f"<Verdicts for {len(self):,} images: {self.labels} {self.status}>"

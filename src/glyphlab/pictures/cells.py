@@ -1,0 +1,58 @@
+"""Cutting a picture into equal windows, as the boxes of a form or the wheels of a meter are."""
+
+import numpy as np
+
+from glyphlab.errors import GlyphlabError
+from glyphlab.pictures.convention import Convention
+from glyphlab.pictures.framing import frame
+from glyphlab.pictures.ink import find_marks, main_symbol
+from glyphlab.pictures.lattice import Lattice, Step
+from glyphlab.pictures.paper import depth_of_ink, strongest
+from glyphlab.pictures.preparing import bring_to
+
+_RIM = 0.22  # The share of a window, at each side, in which its printed box may lie.
+
+
+def find_cells(grey: np.ndarray, convention: Convention, count: int) -> Lattice:
+    """A symbol in each window that is not empty."""
+    h, w = grey.shape
+    if w < 3 * count:
+        raise GlyphlabError(f"The picture is {w} pixels wide, too narrow for {count} cells.")
+    edges = np.linspace(0, w, count + 1).round().astype(int).tolist()
+    lattice = Lattice(end=count)
+    for at in range(count):
+        window = grey[:, edges[at] : edges[at + 1]]
+        if (image := _symbol(window, convention)) is None:
+            lattice.skips.append(Step(at, at + 1, 0.0))
+        else:
+            lattice.symbols.append(Step(at, at + 1, 0.0, (edges[at], 0, window.shape[1], h)))
+            lattice.images.append(image)
+    return lattice
+
+
+def _symbol(window: np.ndarray, convention: Convention) -> np.ndarray | None:
+    if convention.kind != "strokes" or convention.holds_for(window):
+        return bring_to(convention, window) if np.ptp(window) else None
+    inside = _inside_box(window)
+    marks, _ = find_marks(inside)
+    if not marks or max((symbol := main_symbol(marks)).ink.shape) < 0.15 * min(inside.shape):
+        return None
+    return frame(symbol.ink, convention)
+
+
+def _inside_box(window: np.ndarray) -> np.ndarray:
+    """The window without the printed lines that run along its sides."""
+    depth, floor = depth_of_ink(window)
+    marked = depth > max(floor, 0.25 * strongest(depth))
+    return window[_between_lines(marked), _between_lines(marked.T)]
+
+
+def _between_lines(marked: np.ndarray) -> slice:
+    count = len(marked)
+    thick = marked.copy()  # A line that is a little askew still fills a row of this.
+    for shift in range(1, 2 + count // 80):
+        thick[shift:] |= marked[:-shift]
+        thick[:-shift] |= marked[shift:]
+    lines = np.flatnonzero(thick.mean(axis=1) > 0.8)
+    start = lines[lines < _RIM * count].max(initial=-1) + 1
+    return slice(start, lines[lines > (1 - _RIM) * count].min(initial=count))

@@ -1,0 +1,74 @@
+"""Sorting marks into lines of writing."""
+
+import numpy as np
+
+from glyphlab.pictures.ink import Mark, usual_height
+
+_SMALL = 0.45  # Of the usual height. Smaller marks join lines, but do not make them.
+_SLANTS = np.linspace(-0.4, 1.0, 15)
+
+
+def find_lines(marks: list[Mark]) -> list[list[Mark]]:
+    """The lines from the top down. Specks far from any line are left out."""
+    height = usual_height(marks)
+    lines: list[list[Mark]] = []
+    # Following each line from left to right lets it climb or sink.
+    for mark in sorted((m for m in marks if m.height >= _SMALL * height), key=lambda m: m.left):
+        shares = [_overlap(mark, line[-3:]) for line in lines]
+        if max(shares, default=0) > 0.4:
+            lines[int(np.argmax(shares))].append(mark)
+        else:
+            lines.append([mark])
+    lines = _mended(lines, height)
+    large = [(mark, at) for at, line in enumerate(lines) for mark in line]
+    boxes = np.array([(m.top, m.bottom, m.left, m.right) for m, _ in large]).T
+    for mark in (m for m in marks if m.height < _SMALL * height):
+        down = np.maximum(boxes[0] - mark.bottom, mark.top - boxes[1]).clip(0)
+        across = np.maximum(boxes[2] - mark.right, mark.left - boxes[3]).clip(0)
+        distances = 4 * down + across
+        if distances.min() < 1.5 * height:
+            lines[large[int(distances.argmin())][1]].append(mark)
+    return sorted(lines, key=lambda line: np.median([m.top + m.bottom for m in line]))
+
+
+def _overlap(mark: Mark, others: list[Mark]) -> float:
+    """The share of the shorter one's height that `mark` has in common with the others."""
+    shares = [
+        (min(mark.bottom, other.bottom) - max(mark.top, other.top)) / min(mark.height, other.height)
+        for other in others
+    ]
+    return (max(shares) + sum(shares) / len(shares)) / 2
+
+
+def _mended(lines: list[list[Mark]], height: float) -> list[list[Mark]]:
+    """A mark alone on its line may be part of a broken symbol, or stand a little out of line."""
+    for line in [line for line in lines if len(line) == 1]:
+        if len(line) > 1:
+            continue  # It has gained a mark meanwhile.
+        mark, others = line[0], [(m, other) for other in lines if other is not line for m in other]
+        if not others:
+            break
+        nearest, home = min(others, key=lambda pair: mark.distance(pair[0]))
+        together = max(mark.bottom, nearest.bottom) - min(mark.top, nearest.top)
+        beside = _overlap(mark, [nearest]) > 0.15 and together < 2 * height
+        widest = max(mark.width, nearest.width)
+        close = mark.distance(nearest) < 0.15 * height
+        if beside or (
+            close and together < max(1.5 * height, 1.9 * widest if len(lines) == 2 else 0)
+        ):
+            home.append(mark)
+            lines = [other for other in lines if other is not line]
+    return lines
+
+
+def slant(line: list[Mark]) -> float:
+    """How far the writing leans to the right for each pixel of height."""
+    sharpness = np.zeros(len(_SLANTS))
+    for mark in sorted(line, key=lambda m: -m.height)[:12]:
+        step = 1 + mark.height // 40
+        y, x = np.nonzero(mark.ink[::step, ::step] > 0.5)
+        if len(y):
+            columns = (x + _SLANTS[:, None] * y + 0.5 * mark.height).astype(int)
+            for at, places in enumerate(columns):
+                sharpness[at] += (np.bincount(places) ** 2).sum()
+    return float(_SLANTS[np.argmax(sharpness * (1 - 0.05 * np.abs(_SLANTS)))])

@@ -1,0 +1,123 @@
+"""Finding symbols written in ink: every run of neighbouring pieces that might be one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from glyphlab.errors import GlyphlabError
+from glyphlab.pictures.convention import Convention
+from glyphlab.pictures.cutting import cut
+from glyphlab.pictures.framing import frame
+from glyphlab.pictures.ink import Mark, find_marks, joined, usual_height
+from glyphlab.pictures.lattice import Box, Lattice, Step
+from glyphlab.pictures.lines import find_lines, slant
+
+MOST_PIECES = 4000
+_LONGEST_RUN = 7
+
+# Sizes are shares of the line's height. Costs are in nats, to be set against the model's doubt.
+_SMALLEST, _FULL_SIZE, _WIDE, _WIDEST = 0.3, 0.62, 1.25, 2.0
+_WIDEST_GAP = 0.35
+_SMALL_COST, _WIDE_COST, _GAP_COST = 12.0, 2.0, 8.0
+_CUT_COST, _JOIN_COST = 0.7, 0.3
+_SKIP_COST = 4.0  # For a stroke as long as the line is high.
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A mark or a part of one. `left` and `right` are its ends once the slant is taken out."""
+
+    mark: Mark
+    whole: Mark
+    left: float
+    right: float
+    cut_before: bool
+    cut_after: bool
+
+
+def find_writing(grey: np.ndarray, convention: Convention) -> Lattice:
+    """The lines of a picture one after another, as one lattice."""
+    lattice, runs = propose(grey)
+    lattice.images = [frame(run.ink, convention) for run in runs]
+    return lattice
+
+
+def propose(grey: np.ndarray) -> tuple[Lattice, list[Mark]]:
+    """The lattice without its images, and the ink of each proposed symbol."""
+    marks, factor = find_marks(grey)
+    lattice, runs = Lattice(spaced=True), []
+
+    def box(mark: Mark) -> Box:
+        x, y = mark.left * factor, mark.top * factor
+        right, bottom = (
+            min(mark.right * factor, grey.shape[1]),
+            min(mark.bottom * factor, len(grey)),
+        )
+        return x, y, right - x, bottom - y
+
+    for number, line in enumerate(find_lines(marks) if marks else []):
+        height = max(usual_height(line), 0.4 * _widest_if_alone(line))
+        stroke = max(float(np.median([m.stroke for m in line[:9]])), 1.0)
+        pieces, first = _pieces(line, height, stroke), lattice.end
+        lattice.end += len(pieces)
+        if lattice.end > MOST_PIECES:
+            raise GlyphlabError(
+                f"The picture has over {MOST_PIECES:,} marks, which is the limit. Crop it to the "
+                "writing, or divide it."
+            )
+        for at, piece in enumerate(pieces):
+            cost = _skip_cost(piece, height, stroke)
+            lattice.skips.append(Step(first + at, first + at + 1, -cost, box(piece.mark)))
+            for end in range(at + 1, min(at + _LONGEST_RUN, len(pieces)) + 1):
+                run = joined([p.mark for p in pieces[at:end]])
+                if (price := _symbol_cost(pieces[at:end], run, height)) is not None:
+                    lattice.symbols.append(Step(first + at, first + end, -price, box(run), number))
+                    runs.append(run)
+    return lattice, runs
+
+
+def _widest_if_alone(line: list[Mark]) -> int:
+    """A lone dash is a symbol, not a long row of tiny ones."""
+    return line[0].width if len(line) == 1 and line[0].height < 3 * line[0].stroke else 0
+
+
+def _pieces(line: list[Mark], height: float, stroke: float) -> list[Piece]:
+    lean, base = slant(line), line[0].bottom
+    pieces = []
+    for whole in line:
+        if max(whole.ink.shape) < 0.1 * height:
+            continue
+        parts = cut(whole, height, lean, stroke)
+        for at, part in enumerate(parts):
+            y, x = np.nonzero(part.ink)
+            upright = x + part.left + lean * (y + part.top - base)
+            ends = upright.min(), upright.max() + 1
+            pieces.append(Piece(part, whole, *ends, at > 0, at < len(parts) - 1))
+    return sorted(pieces, key=lambda piece: piece.left + piece.right)
+
+
+def _skip_cost(piece: Piece, height: float, stroke: float) -> float:
+    length = piece.mark.mass / stroke / height
+    if piece.mark.height < _SMALLEST * height:
+        length = min(length, 1.0) / 2  # A dot, a dash, or the line that joins two symbols.
+    return _SKIP_COST * length + _CUT_COST * (piece.cut_before + piece.cut_after)
+
+
+def _symbol_cost(pieces: list[Piece], run: Mark, height: float) -> float | None:
+    """None if the pieces cannot be one symbol."""
+    reach, gap = pieces[0].right, 0.0
+    for piece in pieces[1:]:
+        gap, reach = max(gap, (piece.left - reach) / height), max(reach, piece.right)
+    width = (reach - min(piece.left for piece in pieces)) / height
+    size = max(run.ink.shape) / height
+    if size < _SMALLEST or gap > _WIDEST_GAP or (width > _WIDEST and len(pieces) > 1):
+        return None
+    wholes = {piece.whole for piece in pieces}
+    cuts = sum(p.cut_before + p.cut_after for p in pieces) - 2 * (len(pieces) - len(wholes))
+    return (
+        _SMALL_COST * max(_FULL_SIZE - size, 0)
+        + _WIDE_COST * max(width - _WIDE, 0)
+        + _GAP_COST * gap
+        + _CUT_COST * cuts
+        + _JOIN_COST * (len(wholes) - 1)
+    )
