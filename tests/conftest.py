@@ -34,3 +34,34 @@ def digits():
 
     with np.load(Path(glyphlab.__file__).parent / "bundled" / "mnist-sample.npz") as sample:
         return tuple(sample[key] for key in ("x_train", "y_train", "x_test", "y_test"))
+
+
+@pytest.fixture
+def command(capsys):
+    """Run the glyphlab command in this process: (exit status, stdout, stderr)."""
+    from glyphlab.cli import main
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as ending:
+            main([str(argument) for argument in arguments])
+        return ending.value.code, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def kaggle(digits):
+    """Writes train.csv (400 images), labelled.csv and test.csv (100), and gives the latter's labels."""
+    x, y, x_test, y_test = digits
+    pixels = ",".join(f"pixel{i}" for i in range(784))
+    for name, header, table in (
+        ("train.csv", f"label,{pixels}", np.column_stack([y[:400], x[:400].reshape(400, -1)])),
+        (
+            "labelled.csv",
+            f"label,{pixels}",
+            np.column_stack([y_test, x_test.reshape(-1, 784)])[:100],
+        ),
+        ("test.csv", pixels, x_test[:100].reshape(100, -1)),
+    ):
+        np.savetxt(name, table, "%d", ",", header=header, comments="")
+    return y_test[:100]

@@ -85,10 +85,8 @@ def _value(node: ast.expr) -> Any:
             return value
         case ast.UnaryOp(ast.USub(), ast.Constant(int() | float() as number)):
             return -number
-        case ast.BinOp(ast.Constant(int() | float() as a), ast.Div(), ast.Constant(int() as b)) if (
-            b
-        ):
-            return a / b
+        case ast.BinOp(ast.Constant(int(above)), ast.Div(), ast.Constant(int(below))) if below:
+            return above / below
         case ast.Tuple(items):
             return tuple(map(_value, items))
         case ast.List(items) if items:

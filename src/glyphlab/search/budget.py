@@ -5,13 +5,13 @@ a short run on the validation splits shows its pace and how far to trust it, and
 the images makes the member that is saved.
 """
 
-import importlib.util
 import math
 import re
 import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -36,6 +36,7 @@ _PACE_IMAGES = 4000
 _GROWTH = 1.2  # quick's time grows about as this power of the number of images.
 _TRIAL_SHARE = 0.15
 _TRIAL_WIDTH = 32
+_LARGEST_WIDTH = 128
 _NETWORK_START = 3.0  # Seconds to import PyTorch and set up.
 _SMALLEST_WEIGHT = 0.05  # A member with less of the vote is not worth its prediction time.
 
@@ -101,7 +102,7 @@ def learn_within(budget: Budget, problem: Problem) -> Outcome:
     first = replace(first, estimate=base.estimate)
     budget.keep(first)
 
-    if importlib.util.find_spec("torch"):
+    if find_spec("torch"):
         found = _try_network(budget, problem, splits)
     else:
         budget.note(
@@ -164,7 +165,7 @@ def _try_network(
     def final() -> str:
         # Beyond the usual length, time is better split between a wider network and more epochs.
         surplus = max(budget.left(), 1) / (usual * epoch_seconds)
-        width = 16 * int(np.clip(round(_TRIAL_WIDTH / 16 * surplus**0.35), 2, 8))
+        width = 16 * int(np.clip(round(_TRIAL_WIDTH / 16 * surplus**0.35), 2, _LARGEST_WIDTH // 16))
         depth = 5 + int(np.clip(math.log2(max(surplus, 1)), 0, 3))
         # A larger network also takes longer over the images that are scored afterwards.
         predicting = fold.predict_seconds / len(held) * 15_000 * 3 * (width / _TRIAL_WIDTH) ** 2

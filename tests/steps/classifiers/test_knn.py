@@ -1,0 +1,90 @@
+import platform
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from sklearn.neighbors import KNeighborsClassifier
+
+import glyphlab
+from glyphlab.graph import builder
+from glyphlab.model.assemble import assemble
+from glyphlab.steps.classifiers import knn
+
+
+def nearest(x, queries, k):
+    squares = ((queries[:, None].astype(float) - x) ** 2).sum(axis=2)
+    order = np.argsort(squares, axis=1, kind="stable")[:, :k]
+    return np.sqrt(np.take_along_axis(squares, order, axis=1)), order
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_neighbours_are_exact_and_ties_go_to_the_earlier_image(monkeypatch, seed):
+    monkeypatch.setattr(knn, "_BLOCK", 37)
+    rng = np.random.default_rng(seed)
+    d, k = rng.choice([3, 200]), int(rng.integers(1, 50))
+    x, queries = (rng.choice([0, 1, 254, 255], (n, d)).astype(np.uint8) for n in (300, 40))
+    distances, places = glyphlab.make(f"knn({k})").fit(x, np.arange(300) % 3).kneighbors(queries)
+    wanted = nearest(x, queries, k)
+    np.testing.assert_array_equal(distances, wanted[0])
+    np.testing.assert_array_equal(places, wanted[1])
+
+
+@pytest.mark.parametrize("weights", ["uniform", "distance"])
+@pytest.mark.parametrize(("fit_offset", "query_offset"), [(0, 0), (0, 0.25), (0.25, 0), (1e4, 1e4)])
+def test_probabilities_are_scikit_learns(digits, weights, fit_offset, query_offset):
+    x, y = digits[0][:500].reshape(500, -1) + float(fit_offset), digits[1][:500]
+    queries = digits[2][:100].reshape(100, -1) + float(query_offset)
+    ours = glyphlab.make(f"knn(4, {weights})").fit(x, y)
+    theirs = KNeighborsClassifier(4, weights=weights).fit(x, y)
+    np.testing.assert_allclose(
+        ours.predict_proba(queries), theirs.predict_proba(queries), atol=1e-3
+    )
+    np.testing.assert_array_equal(ours.predict(queries), theirs.predict(queries))
+
+
+def test_images_too_large_for_integer_sums():
+    x = np.repeat(np.array([[0], [255], [100]], np.uint8), 40_000, axis=1)
+    assert glyphlab.make("knn(1)").fit(x, [0, 1, 2]).predict(x[::-1]).tolist() == [2, 1, 0]
+
+
+def test_a_sweep_equals_separate_fits(digits):
+    x, y, queries = digits[0][:200], digits[1][:200], digits[2][:50]
+    values = [3, 1, 500]
+    for k, scores in zip(values, glyphlab.make("knn").sweep(values, x, y)(queries), strict=True):
+        np.testing.assert_array_equal(
+            scores, glyphlab.make(f"knn({k})").fit(x, y).class_scores(queries)
+        )
+
+
+def test_too_large_a_model_is_refused(monkeypatch, digits):
+    monkeypatch.setattr(builder, "MAX_BYTES", 1_000_000)
+    with pytest.raises(glyphlab.GlyphlabError, match="Put pca"):
+        glyphlab.make("knn").fit(*digits[:2])
+
+
+RUN_SAVED = """
+import numpy, onnxruntime
+images = numpy.load("images.npy")
+for name in ("knn", "svm"):
+    session = onnxruntime.InferenceSession(name + ".onnx")
+    numpy.save(name, session.run(["probabilities"], {"images": images})[0])
+"""
+
+
+@pytest.mark.skipif(
+    platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-x86_64"
+)
+def test_saved_files_are_exact_on_a_processor_without_vnni():
+    rng = np.random.default_rng(0)
+    x, queries = (rng.choice([0, 200, 255], (n, 8, 8)).astype(np.uint8) for n in (60, 20))
+    data = glyphlab.Dataset(x, np.arange(60) % 6)
+    models = {"knn": glyphlab.make("knn(3, 'distance')"), "svm": glyphlab.make("svm")}
+    for name, model in models.items():
+        assemble(model.fit(x, data.labels), data).save(f"{name}.onnx")
+    np.save("images.npy", queries)
+    command = ["qemu-x86_64", "-cpu", "Haswell", sys.executable, "-c", RUN_SAVED]
+    subprocess.run(command, check=True, capture_output=True)
+    for name, model in models.items():
+        np.testing.assert_allclose(np.load(f"{name}.npy"), model.predict_proba(queries), atol=1e-5)

@@ -1,0 +1,120 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import glyphlab
+
+
+def train(data, recipe="knn(1)", **options):
+    return glyphlab.train(data, recipe, verbose=False, **options)
+
+
+def test_large_sets_get_a_hold_out_and_the_model_sees_everything(digits):
+    run = train(digits[:2])
+    assert (run["validation"]["method"], run["validation"]["images"]) == ("hold-out", 1000)
+    assert 0.9 < run["validation"]["accuracy"] < 0.97
+    np.testing.assert_array_equal(run.model.predict(digits[0]), digits[1])
+
+
+def test_near_copies_do_not_flatter_the_estimate(digits):
+    noise = np.random.default_rng(0).integers(0, 6, (1500, 28, 28), np.uint8)
+    data = np.tile(digits[0][:150] // 2, (10, 1, 1)) + noise, np.tile(digits[1][:150], 10)
+    honest, random = (train(data, groups=groups)["validation"] for groups in (None, "none"))
+    assert honest["groups"] == 150 and honest["accuracy"] < 0.87
+    assert np.ptp(honest["accuracy_interval"]) > 0.1
+    assert random["accuracy"] == 1
+
+
+def test_the_estimate_on_hands_is_near_the_test_score(full_data):
+    folder = full_data("sign-mnist")
+    run = train(folder / "train.npz", test=folder / "test.npz")
+    assert abs(run["validation"]["accuracy"] - run["test"]["accuracy"]) < 0.06
+
+
+@pytest.mark.parametrize("form", ["name", "file", "sequence"])
+def test_own_groups(digits, form):
+    writers = np.arange(200) // 20
+    np.savez("data.npz", images=digits[0][:200], labels=digits[1][:200], writers=writers)
+    Path("writers.txt").write_text("\n".join(f"w{w}" for w in writers))
+    groups = {"name": "writers", "file": "writers.txt", "sequence": writers}[form]
+    assert train("data.npz", groups=groups)["validation"]["groups"] == 10
+
+
+def test_probabilities_are_calibrated(digits):
+    x, y, x_test, y_test = digits
+    model = train((x[:2000], y[:2000]), "sgd").model
+    assert model.predict_proba(x_test).max(axis=1).mean() == pytest.approx(
+        np.mean(model.predict(x_test) == y_test), abs=0.04
+    )
+
+
+@pytest.mark.parametrize("labels", [[-5, 9, 300], ["007", "七", "a,b"]])
+def test_the_users_own_labels_come_back(digits, labels):
+    y = np.array(labels)[digits[1][:60] % 3]
+    run = train((digits[0][:60], y), out="run", report=False)
+    np.testing.assert_array_equal(glyphlab.load_model("run").predict(digits[0][:60]), y)
+    assert run["classes"] == sorted(labels)
+
+
+def test_a_class_with_one_image_is_learned_but_not_scored(digits):
+    y = np.append(digits[1][:100], 77)
+    run = train((digits[0][:101], y), "quick")
+    assert run["validation"]["images"] == 100
+    assert any("not scored" in note and "77" in note for note in run["notes"])
+    assert run.model.predict(digits[0][100]).tolist() == [77]
+
+
+def test_one_image_of_each_class(digits):
+    run = train((digits[0][:3], digits[1][:3]), "quick", out="run")
+    assert run["validation"]["accuracy"] is None
+    np.testing.assert_array_equal(run.model.predict(digits[0][:3]), digits[1][:3])
+
+
+def test_images_that_were_trained_on_are_left_out_of_the_score(digits):
+    x, y = digits[0][:300], digits[1][:300]
+    run = train((x[:200], y[:200]), test=(x[150:], y[150:]), predict=x[190:])
+    assert run["test"]["images"] == 100
+    assert run["test"]["accuracy"] == np.mean(run.model.predict(x[200:]) == y[200:])
+    assert run["test"]["seen_in_training"] == {"images": 50, "accuracy": 1.0}
+    assert run["predictions"] == {"images": 110, "seen_in_training": 10}
+    assert glyphlab.evaluate(run.model, (x[:200], y[:200]))["test"]["accuracy"] is None
+
+
+@pytest.mark.parametrize("labelled", [True, False])
+def test_a_second_split_is_scored_or_predicted(digits, labelled):
+    arrays = {"x_train": digits[0][:100], "y_train": digits[1][:100], "x_test": digits[2][:30]}
+    np.savez("both.npz", **arrays, **({"y_test": digits[3][:30]} if labelled else {}))
+    run = train("both.npz")
+    assert run["data"]["images"] == 100
+    assert run["test" if labelled else "predictions"]["images"] == 30
+
+
+def test_labels_that_the_model_lacks(digits):
+    model = train((digits[0][:100], digits[1][:100])).model
+    y = model.predict(digits[2][:10]).astype(str)
+    y[:2] = "?"
+    assert glyphlab.evaluate(model, (digits[2][:10], y))["test"]["accuracy"] == 0.8
+    with pytest.raises(glyphlab.GlyphlabError, match="are not those that the model learns"):
+        glyphlab.evaluate(model, (digits[2][:2], ["a", "b"]))
+
+
+def test_one_class_against_the_rest(digits):
+    run = train((digits[0][:500], digits[1][:500]), positive=5)
+    assert run["classes"] == ["5", "not 5"]
+    right = (run.model.predict(digits[2]) == "5") == (digits[3] == 5)
+    assert glyphlab.evaluate(run.model, digits[2:])["test"]["accuracy"] == right.mean()
+
+
+def test_ids_a_sample_submission_and_display_names(digits):
+    model = train((digits[0][:3], [0, 1, 3]), class_names="letters").model
+    header = "key," + ",".join(f"pixel{i}" for i in range(784))
+    table = np.column_stack([[30, 10, 20], digits[0][:3].reshape(3, -1)])
+    np.savetxt("test.csv", table, "%d", ",", header=header.replace("key", "id"), comments="")
+    Path("sample.csv").write_text("Id,Letter\n10,0\n20,0\n30,0\n")
+    assert glyphlab.predict(model, "test.csv").to_csv() == "id,Label\n30,0\n10,1\n20,3\n"
+    answers = glyphlab.predict(model, "test.csv", like="sample.csv", names=True)
+    assert answers.to_csv() == "Id,Letter\n10,B\n20,D\n30,A\n"
+    Path("sample.csv").write_text("Id,Letter\n10,0\n20,0\n31,0\n")
+    with pytest.raises(glyphlab.GlyphlabError, match="no image with the id '31'"):
+        glyphlab.predict(model, "test.csv", like="sample.csv")
