@@ -1,5 +1,5 @@
-import glyphlab
-from glyphlab.cli.common import Jobs, Json, NoReport, Out, Seed, run_folder, show
+from glyphlab.cli.common import Jobs, Json, NoReport, Out, Seed
+from glyphlab.cli.dispatch import run_command
 
 
 def demo(
@@ -10,5 +10,4 @@ def demo(
     as_json: Json = False,
 ) -> None:
     """Run the main job on bundled digits, offline."""
-    with run_folder(out, "demo") as folder:
-        show(glyphlab.demo(out=folder, report=not no_report, seed=seed, jobs=jobs), as_json)
+    run_command("demo", locals())

@@ -1,6 +1,6 @@
-import glyphlab
 from glyphlab.cli import reading
-from glyphlab.cli.common import Data, Groups, Jobs, Json, ModelFile, NoReport, Out, run_folder, show
+from glyphlab.cli.common import Data, Groups, Jobs, Json, ModelFile, NoReport, Out
+from glyphlab.cli.dispatch import run_command
 
 
 def evaluate(
@@ -17,17 +17,4 @@ def evaluate(
     pixel_range: reading.PixelRange = None,
 ) -> None:
     """Score a saved model on labelled images."""
-    with run_folder(out, "evaluate") as folder:
-        run = glyphlab.evaluate(
-            model,
-            data,
-            groups=groups,
-            out=folder,
-            report=not no_report,
-            jobs=jobs,
-            labels=labels,
-            label_column=label_column,
-            size=size,
-            pixel_range=pixel_range,
-        )
-    show(run, as_json)
+    run_command("evaluate", locals())

@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
-import glyphlab
 from glyphlab.cli import reading
-from glyphlab.cli.common import Jobs, Json, Out, run_folder, show
+from glyphlab.cli.common import Jobs, Json, NoReport, Out
+from glyphlab.cli.dispatch import run_command
 
 
 def inspect(
@@ -13,6 +13,7 @@ def inspect(
         str | None, typer.Argument(metavar="[OTHER]", help="Other data, to look for overlap with.")
     ] = None,
     out: Out = None,
+    no_report: NoReport = False,
     jobs: Jobs = None,
     as_json: Json = False,
     labels: reading.Labels = None,
@@ -22,16 +23,4 @@ def inspect(
     class_names: reading.ClassNames = None,
 ) -> None:
     """Say what is in some data, and what is wrong with it."""
-    with run_folder(out, "inspect") as folder:
-        run = glyphlab.inspect(
-            data,
-            other,
-            out=folder,
-            jobs=jobs,
-            labels=labels,
-            label_column=label_column,
-            size=size,
-            pixel_range=pixel_range,
-            class_names=class_names,
-        )
-    show(run, as_json)
+    run_command("inspect", locals())

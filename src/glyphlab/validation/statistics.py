@@ -172,7 +172,9 @@ def ratio(part: Any, whole: Any) -> np.ndarray:
 def plain(value: Any) -> Any:
     """A number or an array as JSON takes it, with None for NaN."""
     array = np.asarray(value)
-    return (np.where(np.isnan(array), None, array) if array.dtype.kind == "f" else array).tolist()  # type: ignore[call-overload]
+    if array.dtype.kind == "f":
+        array = np.where(np.isnan(array), np.array(None), array)
+    return array.tolist()
 
 
 def decimal(value: float | None) -> str:

@@ -7,6 +7,7 @@ from glyphlab.data.joining import both_splits
 from glyphlab.data.options import MAX_FAULTS
 from glyphlab.data.survey import overlap, survey
 from glyphlab.data.wording import counted, listed, shown_size
+from glyphlab.workflows.calls import recorded
 from glyphlab.workflows.inputs import load
 from glyphlab.workflows.runs import Folder, Run, running
 
@@ -14,11 +15,13 @@ _CLASSES_SHOWN = 64
 _FAULTS_SHOWN = 20
 
 
+@recorded
 def inspect(
     data: Any,
     other: Any = None,
     *,
     out: Folder | None = None,
+    report: bool = True,
     jobs: int | None = None,
     verbose: bool = True,
     **reading: Any,
@@ -30,10 +33,11 @@ def inspect(
     data : anything that `load_data` reads, or a list of files; `reading` holds its options
     other : data to look for overlap with; by default, the test split of `data` if it has one
     out : a folder to save the run in
+    report : write report.html there
     jobs : how many threads to use; all by default
     verbose : show progress on stderr
     """
-    with running("inspect", out, jobs, verbose) as run:
+    with running("inspect", out, jobs, verbose, report) as run:
         faults: list[str] = []
 
         def keep(*notes: str) -> None:  # Here they are the result, not remarks on the way.
@@ -49,6 +53,7 @@ def inspect(
             keep(*second.notes)
         run.result |= survey(first) | {"faults": faults, "other": None, "overlap": None}
         if second is not None:
+            run.other = second
             run.result |= {"other": survey(second), "overlap": overlap(first, second)}
         run.summary = "\n".join(_describe(run.result))
     return run

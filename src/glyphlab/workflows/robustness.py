@@ -10,6 +10,10 @@ from glyphlab.data.wording import counted
 from glyphlab.steps.distortions import shifted, warped
 
 _DIRECTIONS = (0, 1), (1, 0), (0, -1), (-1, 0)
+_STROKE_NAMES = {  # For spreading the light parts, and for spreading the dark ones.
+    "light on dark": ("Thicker strokes", "Thinner strokes"),
+    "dark on light": ("Thinner strokes", "Thicker strokes"),
+}
 
 
 def measure(
@@ -43,10 +47,7 @@ def changes(images: np.ndarray) -> Iterator[tuple[str, str, np.ndarray]]:
     for degrees in (10, 20):
         either_way = np.resize([degrees, -degrees], len(images))
         yield "rotation", f"A turn of {degrees} degrees", warped(images, rng, either_way)
-    ink = polarity(images)
-    names = "Wider light areas", "Wider dark areas"
-    if ink in ("light on dark", "dark on light"):
-        names = ("Thicker strokes", "Thinner strokes")[:: 1 if ink == "light on dark" else -1]  # type: ignore[assignment]
+    names = _STROKE_NAMES.get(polarity(images), ("Wider light areas", "Wider dark areas"))
     for name, extreme in zip(names, (np.max, np.min), strict=True):
         around = extreme(
             [images, *(shifted(images, d * step, r * step) for d, r in _DIRECTIONS)], 0

@@ -1,0 +1,197 @@
+import base64
+import json
+import shlex
+import subprocess
+import sys
+from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from sklearn import metrics
+
+import glyphlab
+from glyphlab.cli import main
+from glyphlab.progress import printable
+from glyphlab.report.wording import overfits
+from glyphlab.workflows import reporting
+
+
+class Page(HTMLParser):
+    """A page's text, the text of its plots, and its tags."""
+
+    def __init__(self, source):
+        super().__init__()
+        self.text, self.plot_texts, self.tags = "", set(), []
+        self.feed(source.read_text("utf-8") if isinstance(source, Path) else source)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+        kind, _, content = dict(attributes).get("src", "").partition(",")
+        if "svg" in kind:
+            self.plot_texts.update(ElementTree.fromstring(base64.b64decode(content)).itertext())
+
+    def handle_data(self, text):
+        self.text += text
+
+    @property
+    def sections(self):
+        return [attributes["id"] for tag, attributes in self.tags if tag == "section"]
+
+
+@pytest.fixture
+def small(digits):
+    """small.npz has two splits of 4s and 9s."""
+    x, y = (values[np.isin(digits[1], (4, 9))] for values in digits[:2])
+    np.savez("small.npz", x_train=x[:150], y_train=y[:150], x_test=x[150:300], y_test=y[150:300])
+    return "small.npz"
+
+
+def command(*words):
+    with pytest.raises(SystemExit) as stop:
+        main(list(words))
+    assert stop.value.code == 0
+
+
+def test_the_page_opens_with_the_answer_and_needs_nothing_else(odd_run):
+    page = Page(odd_run.report())
+    assert f"The model gets {odd_run['test']['accuracy']:.2%} of unseen images right" in page.text
+    assert page.sections[:2] == ["mistakes", "likely-wrong-labels"]
+    assert page.sections[-1] == "reproduce"
+    assert "What the transforms do" in page.text
+    assert "% of the total importance" in page.plot_texts
+    links = [
+        value for _, found in page.tags for key, value in found.items() if key in ("src", "href")
+    ]
+    assert len(links) > 100
+    assert all(link.startswith(("data:image/", "#")) for link in links)
+
+
+def test_labels_and_file_names_appear_as_typed(odd_run, odd_names):
+    page = Page(odd_run.report())
+    assert all(printable(name) in page.text for name in [*odd_names, "<i>$.zip", "<b>"])
+    assert {"$x^$", "_under", "漢字", "a\\x1b[31m", "{label} & {{ x }}"} <= page.plot_texts
+    assert not {"script", "i"} & {tag for tag, _ in page.tags}
+    assert "\x1b" not in odd_run.report() + str(odd_run)
+    assert odd_run["test"]["most_confused"][0]["true"].replace("\x1b", "\\x1b") in str(odd_run)
+
+
+def test_the_result_holds_the_confusion_matrix_and_the_model_does_not(odd_run):
+    test = odd_run.test.data
+    matrix = metrics.confusion_matrix(test.labels, odd_run.model.predict(test))
+    assert json.loads(odd_run.to_json())["test"]["confusion"]["matrix"] == matrix.tolist()
+    assert str(matrix[0].tolist()) in odd_run.to_json()
+    assert "confusion" not in odd_run.model.manifest["validation"]
+
+
+def test_overfitting_is_named(odd_run):
+    assert "The model overfits" in odd_run.report()
+    assert "Overfitting" in str(odd_run)
+    for accuracy, high, expected in ((0.92, 0.93, True), (0.99, 0.995, False), (0.9, 1, False)):
+        held = {"accuracy": accuracy, "accuracy_interval": (0, high)}
+        assert overfits({"training": {"accuracy": 1}, "validation": held}) is expected
+
+
+def test_jupyter_shows_the_page_in_a_frame(odd_run):
+    ((tag, attributes),) = Page(odd_run._repr_html_()).tags
+    assert tag == "iframe"
+    assert Page(attributes["srcdoc"]).text == Page(odd_run.report()).text
+
+
+def test_one_class_against_the_rest_with_thresholds_that_the_test_set_did_not_choose(small):
+    run = glyphlab.train(small, "knn", positive=4, verbose=False)
+    task = run["test"]["one_against_rest"]
+    fours, scores = run.test.truth == 0, run.test.probabilities[:, 0]
+    assert task["roc_auc"] == pytest.approx(metrics.roc_auc_score(fours, scores))
+    assert task["always_no"] == pytest.approx(1 - fours.mean())
+    chosen = run["validation"]["one_against_rest"]["thresholds"]
+    for cut, same in zip(task["thresholds"], chosen, strict=True):
+        assert cut["threshold"] == same["threshold"]
+        assert same[same["of"]] >= same["wanted"]
+        assert cut["recall"] == metrics.recall_score(fours, scores >= cut["threshold"])
+    assert f"area {task['roc_auc']:.4f}" in Page(run.report()).plot_texts
+
+
+def test_the_command_on_the_page_repeats_the_run(small):
+    command("train", small, "-m", "pca(9) | knn", "--seed", "3", "--out", "first")
+    call = "glyphlab train small.npz -m 'pca(9) | knn' --seed 3"
+    assert f"\n{call}\n" in Page(Path("first/report.html")).text
+    command(*shlex.split(call)[1:], "--out", "second", "--no-report")
+    first, second = (json.loads(Path(f, "result.json").read_text()) for f in ("first", "second"))
+    assert first["test"] == second["test"]
+    assert not Path("second/report.html").exists()
+    assert first.keys() - second.keys() == {"training", "robustness"}
+
+
+def test_no_report_imports_no_plotting(small):
+    code = (
+        "import sys, glyphlab; glyphlab.inspect('small.npz', out='run', report=False);"
+        "assert not {'matplotlib', 'jinja2'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_evaluate_names_classes_as_the_model_does_and_saves_no_second_model(small, digits):
+    model = glyphlab.train(small, "knn", class_names={4: "four", 9: "nine"}, verbose=False).model
+    run = glyphlab.evaluate(model, (digits[2][:60], digits[3][:60]), out="run", verbose=False)
+    assert not Path("run/model.onnx").exists()
+    assert {"four", "nine", "(other labels)"} <= Page(Path("run/report.html")).plot_texts
+    assert run["robustness"]["changes"][0]["accuracy"] == run["test"]["accuracy"]
+    seen = glyphlab.evaluate(model, glyphlab.load_data(small).take(slice(9)), verbose=False)
+    assert "No accuracy could be measured" in seen.report()
+
+
+def test_training_images_give_no_robust_accuracy(digits):
+    run = glyphlab.train((digits[0][:60], digits[1][:60]), "knn", verbose=False)
+    assert "so no accuracy is given" in run.report()
+    assert {change["accuracy"] for change in run["robustness"]["changes"]} == {None}
+
+
+def test_a_comparison_leads_with_its_leaderboard(small):
+    run = glyphlab.compare(small, ["knn(k=1)", "logistic"], folds=2, repeats=2, verbose=False)
+    page, best = Page(run.report()), run["leaderboard"][0]
+    assert page.sections[:2] == ["comparison", "one-class-against-the-rest"]
+    assert f"The best model gets {best['accuracy']:.2%}" in page.text
+    assert {text.partition(":")[0] for text in page.plot_texts} >= {"knn(k=1)", "logistic"}
+
+
+def test_a_search_plots_each_tuned_parameter(small):
+    run = glyphlab.tune(small, "pca([5, 9]) | knn(k=[1, 3])", folds=2, verbose=False)
+    assert {"pca.components", "knn.k"} <= Page(run.report()).plot_texts
+
+
+def test_inspect_shows_what_is_wrong(digits):
+    images, labels = digits[0][:40].copy(), np.arange(40) % 2
+    images[1], images[5] = images[0], 0
+    glyphlab.inspect((images, labels), images[10:14], out="run", verbose=False)
+    page = Page(Path("run/report.html"))
+    assert page.sections[:3] == ["problems", "data", "other-data"]
+    for text in ("1 set of equal images with different labels", "1 blank image", "4 are also here"):
+        assert text in page.text
+
+
+def test_many_classes_of_large_noisy_images_stay_under_3_mb():
+    images = np.random.default_rng(0).integers(0, 256, (390, 64, 64), np.uint8)
+    labels = np.arange(390) % 130
+    run = glyphlab.train(
+        (images, labels), "knn(k=1)", test=(images[:, ::-1], labels), predict=images, verbose=False
+    )
+    assert len(run.report().encode()) < 3e6
+    assert "The 12 most confused classes" in run.report()
+
+
+def test_one_image_of_each_class_gets_a_page():
+    images = np.array([[[0, 9]], [[200, 3]]], np.uint8)
+    run = glyphlab.train((images, [0, 1]), "knn(k=1)", verbose=False)
+    assert "No accuracy could be measured" in run.report()
+
+
+def test_stopping_the_report_keeps_the_model_and_the_result(small, monkeypatch):
+    def interrupt(run):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(reporting, "make_report", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        glyphlab.train(small, "knn", out="run", verbose=False)
+    assert {"model.onnx", "result.json"} <= {file.name for file in Path("run").iterdir()}

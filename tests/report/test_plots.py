@@ -1,0 +1,127 @@
+import io
+
+import numpy as np
+import pytest
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+
+import glyphlab
+from glyphlab import GlyphlabError, plots
+from glyphlab.report import anatomy
+
+pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing")
+
+TRIALS = [
+    {"parameters": {"knn.k": k, "$x^$": kind}, "accuracy": accuracy}
+    for k, kind, accuracy in ((5, "$x^$", 0.9), (1, "b", 0.7), (5, "b", 0.95))
+] + [{"parameters": {"knn.k": 9}, "error": "failed"}]
+BOARD = [{"recipe": "$x^$", "accuracy": 0.9, "accuracy_interval": [0.8, 0.95], "fit_seconds": 0}]
+EPOCHS = [
+    {"epoch": 1, "loss": 2, "validation_loss": 3},
+    {"epoch": 2, "loss": 1, "validation_loss": 4},
+]
+
+
+def drawn(plot, *arguments, **options):
+    ax = Figure().add_subplot()
+    assert plot(*arguments, ax=ax, **options) is ax
+    ax.figure.savefig(io.BytesIO(), format="svg")  # This is where $x^$ would fail as a formula.
+    return ax
+
+
+def legend(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+@pytest.mark.parametrize("name", sorted(set(plots.__all__) - {"network"}))
+def test_each_plot_draws_odd_labels_on_the_axes_that_it_is_given(name, odd_run):
+    run = odd_run
+    arguments = {
+        ("samples", "class_means", "class_shares", "pixel_variance"): (run.data,),
+        ("examples", "roc", "precision_recall", "thresholds"): (run.test, "$x^$"),
+        ("leaderboard", "accuracy_against_time"): (BOARD,),
+        ("transforms",): (run.estimator, run.data),
+        ("predictions",): (run.model, run.unlabelled),
+        ("pixel_importance",): (run.estimator,),
+        ("history",): (EPOCHS,),
+        ("score_against",): (TRIALS, "$x^$"),
+    }
+    given = next((value for names, value in arguments.items() if name in names), (run.test,))
+    assert drawn(getattr(plots, name), *given).has_data()
+
+
+def test_without_axes_a_plot_makes_its_own():
+    ax = plots.confusion_matrix([[1, 0], [0, 1]])
+    assert ax is pyplot.gca()
+    pyplot.close()
+
+
+def test_the_matrix_has_true_classes_down_and_a_blank_diagonal_for_rates():
+    def cells(plot):
+        return {
+            text.get_position(): text.get_text() for text in drawn(plot, [[3, 1], [0, 9]]).texts
+        }
+
+    assert cells(plots.confusion_matrix) == {(0, 0): "3", (1, 0): "1", (1, 1): "9"}
+    assert cells(plots.error_rates) == {(1, 0): "25"}
+
+
+def test_of_many_classes_the_most_confused_can_be_kept():
+    matrix = 9 * np.eye(100, dtype=int)
+    matrix[80, 7], matrix[3, 55], matrix[1, 2] = 5, 4, 1
+    ax = drawn(plots.confusion_matrix, matrix, most=4)
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["3", "7", "55", "80"]
+
+
+def test_several_models_share_one_roc_plot():
+    truth = [0, 0, 1, 1]
+    models = {"_good": [1, 2, 3, 4], "$x^$": [1, 3, 2, 4]}
+    ax = drawn(plots.roc, {name: glyphlab.threshold_curves(truth, s) for name, s in models.items()})
+    assert legend(ax) == ["_good: area 1.0000", "$x^$: area 0.7500", "guessing"]
+
+
+def test_the_score_against_k_follows_the_best_trials():
+    line = drawn(plots.score_against, TRIALS, "knn.k").lines[0]
+    assert line.get_xydata().tolist() == [[1, 0.7], [5, 0.95]]
+    with pytest.raises(GlyphlabError, match=r"Those tuned are: knn\.k"):
+        plots.score_against(TRIALS, "k")
+
+
+def test_history_has_a_line_for_training_and_one_for_validation():
+    ax = drawn(plots.history, EPOCHS)
+    assert legend(ax) == ["training", "validation"]
+    assert [line.get_ydata().tolist() for line in ax.lines] == [[2, 1], [3, 4]]
+
+
+def test_a_network_is_drawn_with_its_strongest_units(digits):
+    pytest.importorskip("torch")
+    from glyphlab.steps.networks import MLP
+
+    ax = drawn(plots.network, MLP(hidden=(2,), epochs=1).fit(digits[0][:100], digits[1][:100]))
+    names = [label.get_text() for label in ax.get_xticklabels()]
+    assert names == ["12 of 784\ninputs", "2\nhidden", "10\noutputs"]
+    assert [len(links.get_segments()) for links in ax.collections[:2]] == [24, 20]
+
+
+@pytest.mark.parametrize(
+    "recipe", ["forest", "nzv | standardize | forest", "augment(nzv | forest, contrast=1)"]
+)
+def test_importance_lands_on_the_pixel_that_matters(recipe):
+    images = np.random.default_rng(0).integers(0, 256, (200, 4, 5), np.uint8)
+    images[:, 0] = 0
+    estimator = glyphlab.make(recipe).fit(images, images[:, 2, 3] > 127)
+    values = anatomy.pixel_importance(estimator)
+    assert np.unravel_index(values.argmax(), values.shape) == (2, 3)
+    assert not values[0].any()
+
+
+def test_what_cannot_be_drawn_is_explained(odd_run):
+    data = odd_run.data
+    with pytest.raises(GlyphlabError, match="whose features are pixels"):
+        plots.pixel_importance(glyphlab.make("pca(4) | forest(2)").fit(data.images, data.labels))
+    with pytest.raises(GlyphlabError, match="dense layers"):
+        plots.network(odd_run.estimator)
+    with pytest.raises(GlyphlabError, match="There is no class 7"):
+        plots.examples(odd_run.test, 7)
+    with pytest.raises(GlyphlabError, match="no labels"):
+        plots.class_means(data.images)
