@@ -161,6 +161,14 @@ def test_a_search_plots_each_tuned_parameter(small):
     assert {"pca.components", "knn.k"} <= Page(run.report()).plot_texts
 
 
+def test_a_budget_lists_its_candidates_and_why_one_failed(small):
+    run = glyphlab.train(small, "knn", verbose=False)
+    rows = [{"recipe": "cnn", "error": "no memory"}, {"recipe": "knn", "accuracy": 0.5}]
+    run.result["budget"] = {"seconds": 120, "candidates": rows}
+    text = " ".join(Page(run.report()).text.split())
+    assert text.index("1. knn") < text.index("50.00%") < text.index("Failed: no memory")
+
+
 def test_inspect_shows_what_is_wrong(digits):
     images, labels = digits[0][:40].copy(), np.arange(40) % 2
     images[1], images[5] = images[0], 0

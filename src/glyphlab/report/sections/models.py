@@ -43,7 +43,7 @@ def comparison(m: Material) -> Iterator[Block]:
 
 
 def search(m: Material) -> Iterator[Block]:
-    if budget := m.result.get("budget"):
+    if (budget := m.result.get("budget")) and budget["candidates"]:
         yield Text(f"The candidates that fitted into {seconds(budget['seconds'])}.")
         yield _ranking(_best_first(budget["candidates"]), [])
     if not (trials := m.result.get("trials")):
