@@ -1,10 +1,14 @@
 """One budget of threads, shared by every library that would otherwise start its own."""
 
+import os
+import sys
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from threading import Event
 from typing import TypeVar
 
 from glyphlab.errors import GlyphlabError
@@ -13,6 +17,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _budget: ContextVar[int | None] = ContextVar("budget", default=None)
+_stop: ContextVar[Event | None] = ContextVar("stop", default=None)
+_AHEAD = 32  # Items begun for each thread before the oldest is waited for.
 
 
 @cache
@@ -31,8 +37,11 @@ def count() -> int:
 def limit(jobs: int | None) -> Iterator[None]:
     """Use `jobs` threads inside the block. None or -1 keeps the present budget."""
     if jobs is None or jobs == -1:
-        yield
-        return
+        # In a container, BLAS would count the host's cores. All training has imported joblib.
+        if "joblib" not in sys.modules or count() == os.cpu_count():
+            yield
+            return
+        jobs = count()
     if jobs < 1:
         raise GlyphlabError(f"jobs must be 1 or more, or -1 for all cores, not {jobs}.")
     from threadpoolctl import threadpool_limits
@@ -51,11 +60,30 @@ def spread(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     if threads == 1:
         yield from map(work, items)
         return
-    pool = ThreadPoolExecutor(threads, initializer=_budget.set, initargs=(count() // threads,))
+    stop = Event()
+
+    def begin(share: int) -> None:
+        _budget.set(share)
+        _stop.set(stop)
+
+    pool = ThreadPoolExecutor(threads, initializer=begin, initargs=(count() // threads,))
+    running: deque[Future[R]] = deque()
     try:
-        yield from pool.map(work, items)
+        for item in items:
+            running.append(pool.submit(work, item))
+            if len(running) > _AHEAD * threads:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()
     finally:
-        pool.shutdown(cancel_futures=True)  # Ctrl-C should not wait for queued work.
+        stop.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def stop_if_abandoned() -> None:
+    """For long work under `spread` to call now and then, since Ctrl-C reaches only the main thread."""
+    if (stop := _stop.get()) and stop.is_set():
+        raise CancelledError
 
 
 def slices(length: int, size: int) -> list[slice]:

@@ -65,7 +65,7 @@ def test_a_recipes_own_seed_wins():
         ("", "A recipe is a text"),
         ("pca, svm", "not a step"),
         ("svm(C=9**9**9)", "not a value"),
-        ("svm(C=open('made', 'w'))", "no step called open"),
+        ("svm(C=open('made', 'w'))", "C must be a number"),
         ("__import__('os').mkdir('made')", "not a step"),
     ],
 )
@@ -73,3 +73,8 @@ def test_mistakes_are_named(recipe, message):
     with pytest.raises(glyphlab.GlyphlabError, match=message):
         glyphlab.make(recipe)
     assert not Path("made").exists()
+
+
+def test_repeated_members_differ():
+    members = glyphlab.make("vote(forest, sgd, forest, forest)", seed=3).members
+    assert [member.seed for member in members] == [3, 3, 4, 5]

@@ -61,7 +61,7 @@ def test_an_interrupted_run_resumes(data, jobs_run, monkeypatch):
         patch.setattr(workers, "run_job", interrupted)
         compare(data, out="run", report=False)
     resumed = compare(data, out="run", report=False)
-    assert len(jobs_run) == 4 * 5  # Both knn recipes share a job.
+    assert len(jobs_run) == 5 * 5
     assert glyphlab.cache_info(clear=True)["jobs"] == 0
     assert figures(resumed) == figures(compare(data))
 
@@ -135,7 +135,7 @@ def test_a_cluster_gives_the_same_though_a_worker_is_killed(data):
 
         threading.Thread(target=kill).start()
         spread = compare(data, repeats=2, cluster=cluster.scheduler_address)
-    assert 0 < done_at_kill[0] < 40
+    assert 0 < done_at_kill[0] < 50
     assert figures(spread) == figures(alone)
 
 
@@ -148,3 +148,9 @@ def test_no_scheduler_at_the_address(data, monkeypatch):
     ):
         closed.bind(("127.0.0.1", 0))
         compare(data, cluster=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_scores_that_overflow_are_a_failure_of_that_recipe_alone(data):
+    good, bad = compare(data, ["knn", "sgd(rate=1e37, alpha=0)"], folds=2)["leaderboard"]
+    assert good["recipe"] == "knn" and "overflowed" in bad["error"]

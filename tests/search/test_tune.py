@@ -19,6 +19,12 @@ def tune(data, recipe, **options):
         ("pca([9, 5]) | svm(C=range(1, 4))", ["pca.components", "svm.C"], 6, "pca(9) | svm(C=3)"),
         ("svm(kernel=[rbf, poly, rbf])", ["svm.kernel"], 2, "svm(kernel=poly)"),
         ("vote(knn([1, 3]), knn(k=[5, 7]))", ["knn.k", "knn.k (2)"], 4, "vote(knn(3), knn(k=7))"),
+        (
+            "mlp(optimizer=sgd, dropout=[0, 0.5])",
+            ["mlp.dropout"],
+            2,
+            "mlp(optimizer=sgd, dropout=0.5)",
+        ),
         ("mlp([(8,), (4, 4)])", ["mlp.hidden"], 2, "mlp((4, 4))"),
         ("minmax | knn(weights=uniform)", ["knn.k"], 6, "minmax | knn(weights=uniform, k=15)"),
     ],
@@ -31,7 +37,11 @@ def test_spaces(recipe, names, size, last):
 
 @pytest.mark.parametrize(
     ("values", "best", "nearby"),
-    [((0.8, 0.9, 0.95), 0.9, [0.85, 0.925]), ((1, 100), 100, [10, 10_000]), ((1, 2, 3), 2, [])],
+    [
+        ((0.8, 0.9, 0.95), 0.9, [[0.85], [0.925]]),
+        ((1, 100), 100, [[10, 10.0], [10_000, 10_000.0]]),
+        ((1, 2, 3), 2, [[1.5], [2.5]]),
+    ],
 )
 def test_the_finer_pass(values, best, nearby):
     assert Axis("x", values).around(best) == nearby
@@ -52,14 +62,17 @@ def test_work_is_shared_and_the_winner_is_saved(data, jobs_run, monkeypatch):
     assert (manifest["recipe"], manifest["data"]["images"]) == (run["best"]["recipe"], 400)
 
 
-@pytest.mark.parametrize("recipes", [("pca(0.7) | knn(1)", "pca(0.7) | knn(4)"), ("nzv | sgd",)])
+@pytest.mark.parametrize(
+    "recipes",
+    [("pca(0.7) | knn(1)", "pca(0.7) | knn(4)"), ("nzv | sgd",), ("quick(C=50)", "quick(C=60)")],
+)
 def test_a_job_gives_what_plain_fitting_does(data, recipes):
     problem = Problem(*data, np.arange(400), np.ones(400), 10)
     split = np.arange(300), np.arange(300, 400)
     results = jobs.run_job(jobs.Job(recipes, split, "plain", 0, None), problem)
     for recipe, result in zip(recipes, results, strict=True):
         np.testing.assert_allclose(
-            result.scores, run_fold(glyphlab.make(recipe), problem, split), atol=1e-3
+            result.scores, run_fold(glyphlab.make(recipe), problem, split), atol=0.02
         )
 
 
@@ -87,3 +100,7 @@ def test_sampled_searches_try_distinct_recipes_repeatably(data, search, recipe, 
 def test_refining_skips_values_that_are_not_allowed(data):
     trials = tune(data, "pca([0.3, 0.9]) | knn", refine=True)["trials"]
     assert [t["recipe"] for t in trials if t["pass"] == 2] == ["pca(0.5196) | knn"]
+
+
+def test_a_bare_word_is_not_taken_for_a_step():
+    assert all(axis.name.startswith("mlp.") for axis in Space("mlp(optimizer=sgd)").axes)

@@ -118,3 +118,31 @@ def test_ids_a_sample_submission_and_display_names(digits):
     Path("sample.csv").write_text("Id,Letter\n10,0\n20,0\n31,0\n")
     with pytest.raises(glyphlab.GlyphlabError, match="no image with the id '31'"):
         glyphlab.predict(model, "test.csv", like="sample.csv")
+
+
+def test_a_class_of_mostly_identical_blanks(digits):
+    blanks = np.zeros((200, 28, 28), np.uint8)
+    blanks[0, 5, 5] = 90
+    run = train((np.concatenate([digits[0][:200], blanks]), np.append(digits[1][:200], [10] * 200)))
+    assert run["validation"]["images"] == 201 and run["validation"]["accuracy"] > 0.7
+
+
+def test_near_copies_among_the_test_images_are_scored_apart(digits):
+    x, y = digits[0][:200].copy(), digits[1][:200]
+    x[:100, 0, 0] = 1
+    run = train((digits[0][:100], y[:100]), test=(x, y))
+    rest = np.mean(run.model.predict(x[100:]) == y[100:])
+    assert run["test"]["near_copies"] == {"images": 100, "accuracy_without": rest}
+    assert "100 of these are near-copies" in str(run)
+
+
+def test_a_numpy_seed(digits):
+    assert train((digits[0][:50], digits[1][:50]), seed=np.int64(2)).model.manifest["seed"] == 2
+
+
+@pytest.mark.parametrize("recipe", ["forest(20)", "knn(3)"])
+def test_vote_shares_are_calibrated_too(digits, recipe):
+    x, y = digits[0], digits[1].copy()
+    y[::12] = np.roll(y[::12], 1)  # Wrong labels get no votes, which makes one factor timid.
+    run = train((x[:2900], y[:2900]), recipe, test=(x[2900:], y[2900:]))
+    assert run["test"]["calibration_error"] < 0.06

@@ -67,10 +67,15 @@ def _unit(rows: np.ndarray) -> np.ndarray:
     return centred
 
 
+def _at_once(rows: np.ndarray) -> int:
+    """How many of these rows may be held as floats."""
+    return max(_SKETCH, 2**23 // rows.shape[1])
+
+
 def _sketch_axes(rows: np.ndarray) -> np.ndarray:
     """(d, few) orthonormal axes that keep much of the differences between images."""
     rng = np.random.default_rng(0)
-    sample = _unit(rows[rng.integers(len(rows), size=500)])
+    sample = _unit(rows[rng.integers(len(rows), size=min(len(rows), 500, _at_once(rows)))])
     sample -= sample.mean(axis=0)
     axes = sample[:_SKETCH].T
     for _ in range(3):
@@ -84,7 +89,9 @@ def _link(rows: np.ndarray, which: np.ndarray, axes: np.ndarray, groups: np.ndar
     from scipy.sparse.csgraph import connected_components
 
     rng = np.random.default_rng(0)
-    sketch = np.concatenate([_unit(rows[which[p]]) @ axes for p in cores.slices(len(which), 256)])
+    sketch = np.concatenate(
+        [_unit(rows[which[p]]) @ axes for p in cores.slices(len(which), min(256, _at_once(rows)))]
+    )
     for _ in range(_TREES if len(which) > _LEAF else 1):
         links = []
         for leaf in _leaves(sketch, np.arange(len(which)), rng):

@@ -25,19 +25,22 @@ def assemble(
     sharpness: float = 1.0,
     held_out: Answers | None = None,
     *,
+    boost: float = 0.0,
     rejects: bool = False,
     **facts: Any,
 ) -> Model:
     """The model of an estimator that was fitted on `data`. `facts` are added to its manifest.
 
-    `sharpness` calibrates the class scores. `held_out` is how the validation images were answered.
+    `sharpness` and `boost` calibrate the class scores. `held_out` is how
+    the validation images were answered.
     An estimator that `rejects` has one more class, its last, for what is no symbol at all.
     """
     classes, counts = np.unique(np.asarray(data.labels), return_counts=True)
     h, w = data.size
     g = Graph()
     rows = g.input("images", np.uint8, ("n", h, w)).reshape(h * w)
-    scores = estimator.emit(g, rows) * sharpness
+    scores = estimator.emit(g, rows)
+    scores = scores * sharpness + g.op("Softmax", scores) * boost
     familiarity = Familiarity.fit(data.images, _set_aside(data, held_out)).emit(g, rows, (h, w))
     if rejects:
         symbols = np.arange(len(classes))

@@ -6,7 +6,7 @@ from typing import Any
 
 from glyphlab.errors import GlyphlabError, did_you_mean
 from glyphlab.recipes.language import Call, Choices, Recipe, parse
-from glyphlab.recipes.table import STEPS, find
+from glyphlab.recipes.table import find
 from glyphlab.steps.base import Classifier, Step, Transform
 from glyphlab.steps.chain import Chain, ClassifierChain
 from glyphlab.steps.networks.base import check_device
@@ -113,15 +113,19 @@ def _argument(value: Any, rule: Rule, call: Call, shared: dict[str, Any]) -> Any
             "here; a value of several parts is a tuple, as in (256, 128)."
         )
     if isinstance(value, tuple):
-        return tuple(_argument(item, rule, call, shared) for item in value)
+        # With one seed, vote(cnn, cnn) would train the same network twice.
+        return tuple(
+            _argument(item, rule, call, _reseeded(shared, value[:place].count(item)))
+            for place, item in enumerate(value)
+        )
     if not isinstance(value, Recipe):
         return value
-    word = str(value)  # Shells swallow quotes, so kernel=poly means kernel='poly'.
-    if rule.allows(word) or (
-        word.isidentifier() and word not in STEPS and "recipe" not in rule.text
-    ):
-        return word
-    return _build(value, shared)
+    # Shells swallow quotes, so kernel=poly means kernel='poly'.
+    return _build(value, shared) if rule.takes_recipes else str(value)
+
+
+def _reseeded(shared: dict[str, Any], repeat: int) -> dict[str, Any]:
+    return shared | {"seed": (shared.get("seed", 0) + repeat) % 2**32} if repeat else shared
 
 
 def _check_order(names: list[str], steps: list[Step]) -> None:

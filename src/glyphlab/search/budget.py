@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -25,7 +26,7 @@ from glyphlab.search.outcome import Outcome
 from glyphlab.search.trials import Judge, Trial
 from glyphlab.search.workers import workers
 from glyphlab.steps.networks.base import enough_epochs
-from glyphlab.validation.calibration import smoothed_targets
+from glyphlab.validation.calibration import fit_sharpness, smoothed_targets
 from glyphlab.validation.estimate import Estimate, default_splits
 from glyphlab.validation.folds import fit
 from glyphlab.validation.problem import Problem
@@ -94,6 +95,9 @@ def learn_within(budget: Budget, problem: Problem) -> Outcome:
     first = Outcome("quick", quick, None, {"budget": {"seconds": budget.seconds, "candidates": []}})
     if not splits:
         return first
+    if quick_seconds > budget.seconds / 10:
+        budget.keep(first)  # Validating takes as long again.
+    splits = splits[: max(1, int(budget.left() / 3 / quick_seconds))]
     fewer = [(np.intersect1d(train, affordable), held) for train, held in splits]
     base = budget.try_out("quick", problem, fewer)
     if base.error:
@@ -189,7 +193,9 @@ def _try_augmented_svm(
             recipe = f"augment({inner}, {changes})"
             trial = budget.try_out(recipe, problem, splits)
             took = sum(fold.fit_seconds for fold in trial.folds) / len(splits)
-            return None if trial.error or 1.5 * took > budget.left() else (trial, lambda: recipe)
+            return (
+                None if trial.error or 1.5 * took > budget.left() else (trial, partial(str, recipe))
+            )
     return None
 
 
@@ -204,7 +210,7 @@ def _combine(
     rows = base.estimate.rows
     y = problem.y[rows]
     scores = np.stack([np.concatenate([f.scores for f in t.folds]) for t in (base, other)], axis=2)
-    alone = np.array([base.estimate.sharpness, other.estimate.sharpness])
+    alone = np.array([fit_sharpness(scores[..., member], y) for member in range(2)])
     # Each half is answered with the other half's weights, so the score did not choose them.
     probabilities = base.estimate.probabilities.copy()
     for chooser, scored in folds(y, problem.groups[rows], 2, budget.seed):
@@ -212,7 +218,7 @@ def _combine(
             weights = _vote_weights(scores[chooser], y[chooser], alone)
             probabilities[scored] = softmax(scores[scored] @ weights, axis=1)
     method = f"{base.estimate.method}, with a shorter run of the second member"
-    estimate = Estimate(rows, probabilities, 1.0, method)
+    estimate = Estimate(rows, probabilities, method)
     weights = _vote_weights(scores, y, alone)
     first.facts["budget"]["candidates"].append(other.row())
     if not weights[1]:

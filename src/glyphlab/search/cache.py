@@ -3,11 +3,12 @@
 import hashlib
 import io
 import os
+import time
 import zipfile
 from contextlib import suppress
 from dataclasses import fields
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ from glyphlab.search.jobs import FoldResult, Job
 
 MOST_BYTES = 2_000_000_000
 _SUFFIX = ".fold"
+_LIBRARIES = ("lightgbm", "numba", "numpy", "onnxruntime", "scikit-learn", "scipy", "torch")
+_ABANDONED_SECONDS = 3600
 
 
 def cache_folder() -> Path:
@@ -93,10 +96,8 @@ class FoldCache:
 @cache
 def _code() -> str:
     """A digest of the code behind a result, so that changed code never meets an old one."""
-    package = Path(__file__).parent.parent
-    folders = ("graph", "steps", "search", "validation")
-    sources = [path for name in folders for path in sorted((package / name).rglob("*.py"))]
-    versions = (version(name) for name in ("numpy", "onnxruntime", "lightgbm"))
+    sources = sorted(Path(__file__).parent.parent.rglob("*.py"))
+    versions = (found.version for name in _LIBRARIES for found in distributions(name=name))
     return digest(*versions, *(np.fromfile(path, np.uint8) for path in sources))
 
 
@@ -110,6 +111,10 @@ def _entries() -> list[tuple[float, int, Path]]:
 
 
 def _trim(most_bytes: int) -> None:
+    for path in cache_folder().glob(".*.partial"):  # A kill in mid-write leaves one.
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                path.unlink()
     kept = 0
     for _, size, path in sorted(_entries(), reverse=True):
         kept += size

@@ -74,7 +74,7 @@ def run_job(job: Job, problem: Problem) -> list[FoldResult] | str:
 
 
 def _run(job: Job, problem: Problem) -> list[FoldResult]:
-    train, held = problem.take(job.split[0]), problem.images[job.split[1]]
+    train, held = problem.take(job.split[0]).for_fitting(), problem.images[job.split[1]]
     estimators = [make(recipe, seed=job.seed, device=job.device) for recipe in job.recipes]
     transforms, x, fit_seconds = _features(job, estimators[0], train.images)
 
@@ -92,7 +92,7 @@ def _run(job: Job, problem: Problem) -> list[FoldResult]:
     fitted = time.perf_counter()
     scores = score_all(apply_transforms(transforms, held.reshape(len(held), -1)))
     predicted = time.perf_counter()
-    some = sample_rows(np.arange(len(train)), _TRAINING_ROWS_SCORED)
+    some = sample_rows(np.arange(len(job.split[0])), _TRAINING_ROWS_SCORED)  # No copies.
     classes, count = classifier.classes_, len(estimators)
     return [
         FoldResult(
@@ -112,7 +112,8 @@ def _features(job: Job, estimator: Any, images: np.ndarray) -> tuple[list[Transf
         return [], images, 0.0
     steps = [step for _, step in estimator.steps[:-1]]
     wanted = None
-    if isinstance(steps[-1], PCA):  # With all its components, one PCA serves every level.
+    # With all its components, one PCA serves every level.
+    if isinstance(steps[-1], PCA) and not steps[-1].may_truncate(len(images), images[0].size):
         wanted, steps[-1].components = steps[-1].components, 1.0
     key = job.fold, repr([(type(step), step.get_params()) for step in steps])
     with _transforms_lock:

@@ -26,8 +26,11 @@ class Axis:
     def numeric(self) -> bool:
         return all(isinstance(v, Real) and not isinstance(v, bool) for v in self.values)
 
-    def around(self, best: Any) -> list[Any]:
-        """Untried numbers on both sides of `best`: half way to the next, or a step past the end."""
+    def around(self, best: Any) -> list[list[Any]]:
+        """Untried numbers on both sides of `best`: half way to the next, or a step past the end.
+
+        Each side is a list in order of preference, since a parameter may take only whole numbers.
+        """
         if not self.numeric or len(self.values) < 2:
             return []
         ratios = [b / a for a, b in zip(self.values, self.values[1:], strict=False) if a > 0]
@@ -38,8 +41,8 @@ class Axis:
         middles = [(places[at] + places[at + side]) / 2 for side in (-1, 1)]
         whole = all(isinstance(v, int) for v in self.values)
         found = [math.exp(m) if by_ratio else m for m in middles]
-        found = [round(v) if whole else float(f"{v:.4g}") for v in found]
-        return [v for v in found if v not in self.values]
+        sides = [[round(v)] * whole + [float(f"{v:.4g}")] for v in found]
+        return [[v for v in side if v not in self.values] for side in sides]
 
 
 class Space:
@@ -105,9 +108,12 @@ def _replace_choices(value: Any, name: str, choose: Callable[[str, Choices], Any
 def _with_default_spaces(value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(map(_with_default_spaces, value))
-    recipe = _map_calls(
-        value, lambda call, key, item: item if key == "tiebreak" else _with_default_spaces(item)
-    )
+
+    def inner(call: Call, key: str, item: Any) -> Any:
+        takes_recipes = find(call.name).estimator.rules[key].takes_recipes
+        return _with_default_spaces(item) if takes_recipes else item
+
+    recipe = _map_calls(value, inner)
     if not _is_steps(recipe):
         return recipe
     calls = []

@@ -68,11 +68,14 @@ class Judge:
         self._folds = [digest(whole, *split) for split in splits]
         self._cache = FoldCache()
 
-    def trials(self, recipes: list[str]) -> Iterator[Trial]:
-        """Yield each of the distinct `recipes` as soon as all its folds are done."""
+    def trials(self, recipes: list[str], share: bool = False) -> Iterator[Trial]:
+        """Yield each of the distinct `recipes` as soon as all its folds are done.
+
+        With `share`, recipes of one family are fitted together, which blurs their own times.
+        """
         families = defaultdict(list)
         for recipe in recipes:
-            families[family(recipe)].append(recipe)
+            families[family(recipe) if share else recipe].append(recipe)
         # Counted before the cache is read, so that a resumed run computes as the first did.
         threads = max(1, cores.count() // max(1, len(families) * len(self._splits)))
         jobs = [

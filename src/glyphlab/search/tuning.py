@@ -50,7 +50,7 @@ def plan_search(
         for value in (*axis.values[:100], axis.values[-1]):
             make_classifier(space.recipe(_moved(first, place, value)), seed=seed, device=device)
     count = space.size if method == "grid" else min(space.size, trials or _DEFAULT_TRIALS)
-    return Search(space, method, count, refine, seed)
+    return Search(space, method, count, refine, int(seed))
 
 
 def run_search(search: Search, judge: Judge) -> list[dict[str, Any]]:
@@ -63,9 +63,12 @@ def run_search(search: Search, judge: Judge) -> list[dict[str, Any]]:
         log.run([search.space.point(number) for number in numbers])
     if search.refine:
         best = log.points[min(log.rows.values(), key=rank)["recipe"]]
-        axes = enumerate(search.space.axes)
-        nearby = [_moved(best, place, v) for place, axis in axes for v in axis.around(best[place])]
-        log.run([point for point in nearby if _is_allowed(search.space.recipe(point))], second=True)
+        nearby = []
+        for place, axis in enumerate(search.space.axes):
+            for choices in axis.around(best[place]):
+                points = (_moved(best, place, value) for value in choices)
+                nearby += [point for point in points if _is_allowed(search.space.recipe(point))][:1]
+        log.run(nearby, second=True)
     return list(log.rows.values())
 
 
@@ -78,7 +81,7 @@ class _Log:
     def run(self, points: list[Point], second: bool = False) -> None:
         new = {r: point for point in points if (r := self._space.recipe(point)) not in self.rows}
         self.points |= new
-        for trial in self._judge.trials(list(new)):
+        for trial in self._judge.trials(list(new), share=True):
             parameters = self._space.parameters(new[trial.recipe])
             row = {**trial.row(), "parameters": parameters, "pass": 2 if second else 1}
             self.rows[trial.recipe] = row

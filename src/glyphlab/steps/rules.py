@@ -18,6 +18,10 @@ class Rule:
     text: str
     allows: Callable[[Any], bool]
 
+    @property
+    def takes_recipes(self) -> bool:
+        return "recipe" in self.text
+
     def __or__(self, other: Rule) -> Rule:
         return Rule(f"{self.text}, or {other.text}", lambda v: self.allows(v) or other.allows(v))
 

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
 
 from glyphlab import progress
-from glyphlab.validation.calibration import fit_sharpness
+from glyphlab.validation.calibration import calibrated, fit_calibration
 from glyphlab.validation.folds import run_fold
 from glyphlab.validation.problem import Problem
 from glyphlab.validation.splits import Split, folds, holdout
@@ -21,12 +20,13 @@ _HOLDOUT_MOST = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """Held-out `rows` with their probabilities, and the factor that calibrated the class scores."""
+    """Held-out `rows` with their probabilities, and the numbers that calibrated the class scores."""
 
     rows: np.ndarray
     probabilities: np.ndarray
-    sharpness: float
     method: str
+    sharpness: float = 1.0
+    boost: float = 0.0
 
 
 def estimate(estimator: Any, problem: Problem, splits: list[Split]) -> Estimate | None:
@@ -41,9 +41,10 @@ def estimate(estimator: Any, problem: Problem, splits: list[Split]) -> Estimate 
 def calibrate(scores: list[np.ndarray], problem: Problem, splits: list[Split]) -> Estimate:
     """The estimate from each split's held-out class scores."""
     rows, joined = np.concatenate([held for _, held in splits]), np.concatenate(scores)
-    sharpness = fit_sharpness(joined, problem.y[rows])
-    probabilities = softmax(joined.astype(np.float64) * sharpness, axis=1)
-    return Estimate(rows, probabilities, sharpness, method_name(splits))
+    sharpness, boost = fit_calibration(joined, problem.y[rows])
+    return Estimate(
+        rows, calibrated(joined, sharpness, boost), method_name(splits), sharpness, boost
+    )
 
 
 def method_name(splits: list[Split]) -> str:

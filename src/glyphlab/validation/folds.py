@@ -1,16 +1,18 @@
-"""The fold job: fit on one side of a split, and score the other."""
+"""Fitting on one side of a split, and scoring the other."""
 
 from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
+from glyphlab.errors import GlyphlabError
 from glyphlab.validation.problem import Problem
 from glyphlab.validation.splits import Split
 
 
 def fit(estimator: Any, problem: Problem) -> Any:
     """A fitted copy of `estimator`."""
+    problem = problem.for_fitting()
     return clone(estimator).fit(
         problem.images, problem.y, sample_weight=problem.weights, groups=problem.groups
     )
@@ -18,6 +20,8 @@ def fit(estimator: Any, problem: Problem) -> Any:
 
 def widen(known: np.ndarray, classes: np.ndarray, class_count: int) -> np.ndarray:
     """Scores for every class. One that the training side lacked ranks below all `classes`."""
+    if not np.isfinite(known).all():
+        raise GlyphlabError("Its class scores overflowed. Lower its rate, or scale the features.")
     scores = np.repeat(known.min(axis=1, keepdims=True) - 1, class_count, axis=1)
     scores[:, classes] = known
     return scores

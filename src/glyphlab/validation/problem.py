@@ -1,5 +1,6 @@
 """What there is to learn."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ class Problem:
     y : (n,) class numbers, below `class_count`
     groups : (n,) equal for images that must stay on one side of a split
     weights : (n,) how much each image counts in fitting
+    expand : adds copies after the images. It gets only the training side of a split
     """
 
     images: np.ndarray
@@ -22,11 +24,14 @@ class Problem:
     groups: np.ndarray
     weights: np.ndarray
     class_count: int
+    expand: "Callable[[Problem], Problem] | None" = None
 
     def __len__(self) -> int:
         return len(self.y)
 
     def take(self, rows: np.ndarray) -> "Problem":
-        return Problem(
-            self.images[rows], self.y[rows], self.groups[rows], self.weights[rows], self.class_count
-        )
+        arrays = self.images[rows], self.y[rows], self.groups[rows], self.weights[rows]
+        return Problem(*arrays, self.class_count, self.expand)
+
+    def for_fitting(self) -> "Problem":
+        return self.expand(self) if self.expand else self

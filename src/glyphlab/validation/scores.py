@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from glyphlab.validation.statistics import exact_interval
+
 
 @dataclass(frozen=True)
 class Score:
@@ -45,10 +47,7 @@ def accuracy_interval(right: np.ndarray, groups: np.ndarray) -> tuple[float, flo
     approximates, and unlike that it stays wide when there are few errors or none.
     """
     n = _effective_size(right, np.unique(groups, return_inverse=True)[1])
-    hits = right.mean() * n
-    low = special.betaincinv(hits, n - hits + 1, 0.025) if right.any() else 0
-    high = 1 if right.all() else special.betaincinv(hits + 1, n - hits, 0.975)
-    return float(low), float(high)
+    return exact_interval(right.mean() * n, n)
 
 
 def _effective_size(right: np.ndarray, groups: np.ndarray) -> float:

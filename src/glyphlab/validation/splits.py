@@ -6,6 +6,7 @@
 import numpy as np
 
 Split = tuple[np.ndarray, np.ndarray]  # The rows to train on, and the rows held out.
+_MOST_OF_A_CLASS = 0.75
 
 
 def holdout(y: np.ndarray, groups: np.ndarray | None, share: float, seed: int) -> Split:
@@ -31,7 +32,8 @@ def _split(held: np.ndarray) -> Split:
 def _turns(y: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator) -> np.ndarray:
     """For each row, its group's place in a queue that is ordered by class and otherwise random.
 
-    A group that holds all of some class gets -1: held out, it could never be answered rightly.
+    A group gets -1 if it holds all of some class, or is most of one class and nothing else (as blank
+    cells are). Holding it out would measure a model that had hardly met the class.
     """
     groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
     y = np.unique(y, return_inverse=True)[1]
@@ -41,7 +43,11 @@ def _turns(y: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator) -
     by_size = np.lexsort((-sizes, pair_group))
     commonest_class = pair_class[by_size][np.unique(pair_group, return_index=True)[1]]
     queue = np.lexsort((rng.random(len(commonest_class)), commonest_class))
-    queue = queue[~np.isin(queue, pair_group[np.bincount(pair_class)[pair_class] == 1])]
+    share = sizes / np.bincount(y)[pair_class]
+    needed = (share == 1) | (
+        (share > _MOST_OF_A_CLASS) & (sizes == np.bincount(groups)[pair_group])
+    )
+    queue = queue[~np.isin(queue, pair_group[needed])]
     turns = np.full(len(commonest_class), -1)
     turns[queue] = np.arange(len(queue))
     return turns[groups]

@@ -63,7 +63,7 @@ def compare(
     with running("compare", out, jobs, verbose, report) as run:
         dataset, problem = pose(run, data, groups, positive, reading)
         rounds = scheme.rounds(problem, seed)
-        run.result |= {"seed": seed, "method": scheme.describe(rounds)}
+        run.result |= {"seed": int(seed), "method": scheme.describe(rounds)}
         progress.note(f"Comparing {len(recipes)} recipes by {run['method']}")
         trials = {}
         with workers(problem, cluster) as pool:

@@ -1,19 +1,24 @@
 """What `train` and `tune` do around the learning itself: read, check, save, score and predict."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from glyphlab import progress
 from glyphlab.data.dataset import Dataset
+from glyphlab.data.duplicates import near_duplicate_groups
 from glyphlab.errors import GlyphlabError
 from glyphlab.model.answers import Answers
 from glyphlab.model.assemble import assemble
 from glyphlab.model.saved import Model
 from glyphlab.search.outcome import Outcome
+from glyphlab.steps.emphasis import emphasise
 from glyphlab.validation.estimate import Estimate
 from glyphlab.validation.problem import Problem
 from glyphlab.validation.scores import score
@@ -21,7 +26,7 @@ from glyphlab.workflows.evaluate import class_numbers, score_test
 from glyphlab.workflows.inputs import load_training, load_unseen
 from glyphlab.workflows.predict import answer
 from glyphlab.workflows.predictions import choose_layout
-from glyphlab.workflows.runs import Run
+from glyphlab.workflows.runs import Folder, Run
 from glyphlab.workflows.scoring import (
     choose_groups,
     describe_score,
@@ -31,6 +36,23 @@ from glyphlab.workflows.scoring import (
 )
 
 MOST_CLASSES = 1000
+_SO_FAR = "model-so-far.onnx"
+_WORTH_KEEPING = 10.0  # Seconds of learning.
+
+
+@contextmanager
+def keeping(out: Folder | None) -> Iterator[Callable[[Model], None]]:
+    """A function that saves a model in `out` in case the block does not reach its end."""
+    path = None if out is None else Path(out).expanduser() / _SO_FAR
+
+    def keep(model: Model) -> None:
+        if path:
+            model.save(path)
+            progress.note(f"Until the run ends, this model is in {path}")
+
+    yield keep
+    if path:
+        path.unlink(missing_ok=True)
 
 
 def learn_and_use(
@@ -44,6 +66,7 @@ def learn_and_use(
     groups: Any,
     positive: int | str | None,
     reading: dict[str, Any],
+    keep: Callable[[Model], None],
 ) -> None:
     """Fill in `run`. Every input is checked before any time is spent on `learn`."""
     data, problem = pose(run, source, groups, positive, reading)
@@ -56,7 +79,10 @@ def learn_and_use(
         to_score = one_against_rest(to_score, positive)
         truth = class_numbers(to_score, classes, run.note)
 
+    start = time.perf_counter()
     model = adopt(run, problem, learn(problem))
+    if time.perf_counter() - start > _WORTH_KEEPING:
+        keep(model)
     if to_score is not None:
         score_test(
             run,
@@ -65,6 +91,7 @@ def learn_and_use(
             truth,
             groups if groups_column(groups) in to_score.extras else None,
         )
+        _add_near_copies(run, data)
     if run.unlabelled and layout:
         run.predictions = answer(model, run.unlabelled, layout, run.note)
         seen = run.predictions.seen_in_training
@@ -78,8 +105,11 @@ def adopt(run: Run, problem: Problem, outcome: Outcome) -> Model:
     run.result |= {"recipe": outcome.recipe, "model": outcome.estimator.details(), **outcome.facts}
     _add_validation(run, run.data, problem, outcome.estimate)
     facts = {key: run[key] for key in ("recipe", "seed", "positive", "validation")}
-    sharpness = outcome.estimate.sharpness if outcome.estimate else 1.0
-    run.model = assemble(outcome.estimator, run.data, sharpness, run.validation, **facts)
+    found = outcome.estimate
+    sharpness, boost = (found.sharpness, found.boost) if found else (1.0, 0.0)
+    run.model = assemble(
+        outcome.estimator, run.data, sharpness, run.validation, boost=boost, **facts
+    )
     run.result["data"] |= run.model.manifest["data"]
     return run.model
 
@@ -108,7 +138,8 @@ def pose(
         "class_names": [data.class_names.get(c, str(c)) for c in classes.tolist()],
         "positive": None if positive is None else str(positive),
     }
-    return data, Problem(data.images, y, related, np.ones(len(y)), len(classes))
+    problem = Problem(data.images, y, related, np.ones(len(y)), len(classes))
+    return data, emphasise(problem, data.parts, run.note)
 
 
 def held_out_answers(run: Run, data: Dataset, problem: Problem, found: Estimate) -> Answers:
@@ -122,6 +153,11 @@ def _check_classes(data: Dataset, classes: np.ndarray) -> None:
             f"Every image in {data.source} has the label {classes[0]}. A classifier needs images "
             "of at least two classes."
         )
+    for label in map(str, classes.tolist()):
+        if label.encode(errors="replace").decode() != label:
+            raise GlyphlabError(
+                f"The label {label!r} in {data.source} is not valid text. Rename it."
+            )
     if len(classes) > MOST_CLASSES:
         raise GlyphlabError(
             f"{data.source} has {len(classes):,} different labels, and the limit is "
@@ -147,6 +183,22 @@ def _unseen_images(
     if predict is not None:
         predict = load_unseen(predict, data, run.note, labelled=False, **shared)
     return test, predict
+
+
+def _add_near_copies(run: Run, data: Dataset) -> None:
+    """Score the test images that are nearly training images apart. A model file cannot know them."""
+    if (test := run.test) is None:
+        return
+    images = np.concatenate([data.images, test.data.images[test.rows]])
+    y = np.append(np.unique(np.asarray(data.labels), return_inverse=True)[1], test.truth)
+    groups = near_duplicate_groups(images, y)
+    near = np.isin(groups[len(data) :], groups[: len(data)])
+    right = test.probabilities.argmax(axis=1) == test.truth
+    rest = None if near.all() else float(right[~near].mean())
+    run.result["test"]["near_copies"] = {"images": int(near.sum()), "accuracy_without": rest}
+    if near.mean() > 0.01:
+        without = "" if rest is None else f" Without them, the accuracy is {rest:.2%}."
+        run.summary += f"\n{near.sum():,} of these are near-copies of training images.{without}"
 
 
 def _add_validation(run: Run, data: Dataset, problem: Problem, found: Estimate | None) -> None:

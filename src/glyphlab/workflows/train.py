@@ -3,10 +3,8 @@
 import time
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
-from glyphlab import progress
 from glyphlab.errors import GlyphlabError
 from glyphlab.recipes.build import make_classifier
 from glyphlab.search.budget import Budget, learn_within, parse_seconds
@@ -14,10 +12,9 @@ from glyphlab.search.outcome import Outcome, learn_recipe
 from glyphlab.validation.estimate import FOLDS, default_splits, fold_splits
 from glyphlab.validation.problem import Problem
 from glyphlab.workflows.calls import recorded
-from glyphlab.workflows.learning import adopt, learn_and_use
+from glyphlab.workflows.learning import adopt, keeping, learn_and_use
 from glyphlab.workflows.runs import Folder, Run, running
 
-_SO_FAR = "model-so-far.onnx"
 _AROUND_LEARNING = 4.0  # Seconds of a budget that are kept for starting, saving and the report.
 
 
@@ -70,7 +67,6 @@ def train(
     seconds = None if budget is None else parse_seconds(budget)
     recipe = "quick" if model is None else model
     make_classifier(recipe, seed=seed, device=device)  # A bad recipe need not wait for the data.
-    so_far = None if out is None else Path(out).expanduser() / _SO_FAR
 
     def learn(problem: Problem) -> Outcome:
         if seconds is None:
@@ -79,18 +75,18 @@ def train(
             )
             return learn_recipe(recipe, problem, splits, seed, device)
 
-        def keep(outcome: Outcome) -> None:
-            if so_far:
-                draft = replace(run, result={**run.result, "notes": []})
-                adopt(draft, problem, outcome).save(so_far)
-                progress.note(f"Until the run ends, this model is in {so_far}")
+        def keep_outcome(outcome: Outcome) -> None:
+            if out is not None:
+                keep(adopt(replace(run, result={**run.result, "notes": []}), problem, outcome))
 
         # What follows the learning takes about as long as the reading and grouping before it.
         deadline = start + seconds - _AROUND_LEARNING - (time.perf_counter() - start)
-        return learn_within(Budget(seconds, deadline, seed, device, run.note, keep), problem)
+        return learn_within(
+            Budget(seconds, deadline, seed, device, run.note, keep_outcome), problem
+        )
 
-    with running("train", out, jobs, verbose, report) as run:
-        run.result["seed"] = seed
+    with keeping(out) as keep, running("train", out, jobs, verbose, report) as run:
+        run.result["seed"] = int(seed)
         learn_and_use(
             run,
             data,
@@ -101,7 +97,6 @@ def train(
             groups=groups,
             positive=positive,
             reading=reading,
+            keep=keep,
         )
-    if so_far and seconds:
-        so_far.unlink(missing_ok=True)
     return run

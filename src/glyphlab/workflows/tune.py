@@ -13,7 +13,7 @@ from glyphlab.search.workers import workers
 from glyphlab.validation.problem import Problem
 from glyphlab.validation.schemes import Scheme
 from glyphlab.workflows.calls import recorded
-from glyphlab.workflows.learning import learn_and_use
+from glyphlab.workflows.learning import keeping, learn_and_use
 from glyphlab.workflows.runs import Folder, Run, running
 from glyphlab.workflows.tables import table
 
@@ -77,8 +77,8 @@ def tune(
         facts = {"search": plan.method, "method": method, "trials": rows, "best": best}
         return replace(outcome, facts=facts)
 
-    with running("tune", out, jobs, verbose, report) as run:
-        run.result["seed"] = seed
+    with keeping(out) as keep, running("tune", out, jobs, verbose, report) as run:
+        run.result["seed"] = int(seed)
         learn_and_use(
             run,
             data,
@@ -89,6 +89,7 @@ def tune(
             groups=groups,
             positive=positive,
             reading=reading,
+            keep=keep,
         )
         run.summary = f"{_best_trials(run)}\n{run.summary}"
     return run

@@ -111,3 +111,13 @@ def test_loops_are_the_enclosed_regions(seed):
     out = glyphlab.make("loops").fit_transform(255 - images if seed % 2 else images)
     assert out[:, -1].tolist() == [ndimage.label(~one)[1] - 1 for one in ink]
     assert out.shape == (30, 13 * 19 + 1)
+
+
+def test_a_few_components_of_wide_data(rows, monkeypatch):
+    exact = glyphlab.make("pca(8)").fit(rows)
+    monkeypatch.setattr("glyphlab.steps.transforms.pca._ALWAYS_EXACT", 100)
+    quick = glyphlab.make("pca(8)").fit(rows)
+    np.testing.assert_allclose(quick.components_, exact.components_, atol=5e-3)
+    np.testing.assert_allclose(
+        quick.explained_variance_ratio_, exact.explained_variance_ratio_, 1e-3
+    )

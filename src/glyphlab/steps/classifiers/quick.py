@@ -3,12 +3,11 @@
 from typing import Any, ClassVar
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
 
 from glyphlab.data.duplicates import near_duplicate_groups
 from glyphlab.graph.builder import Graph, Value
-from glyphlab.steps.base import Classifier, Examples, Step, Transform
-from glyphlab.steps.chain import ClassifierChain, fit_transforms
+from glyphlab.steps.base import Classifier, Examples, Step, Sweep, Transform
+from glyphlab.steps.chain import ClassifierChain, apply_transforms, fit_transforms
 from glyphlab.steps.classifiers.svm.estimator import SVM
 from glyphlab.steps.distortions import warped
 from glyphlab.steps.rules import FLAG, POSITIVE, SEED, one_of, whole
@@ -41,6 +40,7 @@ class Quick(Classifier):
         "C": POSITIVE,
         "seed": SEED,
     }
+    sweeps = "C"
 
     def __init__(
         self, normalise: bool | str = "auto", components: int = 192, C: float = 8.0, seed: int = 0
@@ -51,6 +51,19 @@ class Quick(Classifier):
         self.seed = seed
 
     def _fit(self, examples: Examples) -> None:
+        self.chain_, images, y, weights = self._prepare(examples)
+        self.chain_.fit(images, y, sample_weight=weights)
+
+    def _sweep(self, values: list[Any], examples: Examples) -> Sweep:
+        chain, images, y, weights = self._prepare(examples)
+        *transforms, svm = (step for _, step in chain.steps)
+        score_all = svm.sweep(values, fit_transforms(transforms, images), y, weights)
+        return lambda X: score_all(apply_transforms(transforms, self.accept(X)))
+
+    def _prepare(
+        self, examples: Examples
+    ) -> tuple[ClassifierChain, np.ndarray, np.ndarray, np.ndarray]:
+        """The unfitted chain, and the images, classes and weights to fit it on."""
         images = examples.x.reshape(-1, *self.shape_in_)
         if self.normalise == "auto":
             self.normalise_ = _normalising_helps(images, examples, self.seed)
@@ -61,7 +74,7 @@ class Quick(Classifier):
             PCA(self.components, sample=_PCA_IMAGES),
             SVM(C=self.C, winner="margin", seed=self.seed),
         ]
-        self.chain_ = ClassifierChain([(type(step).__name__.lower(), step) for step in steps])
+        chain = ClassifierChain([(type(step).__name__.lower(), step) for step in steps])
         # Bent copies stand in for the writers that a small set of ink symbols lacks.
         copies = min(_MOST_COPIES, _ENOUGH_IMAGES // len(images) - 1) if self.normalise_ else 0
         y, weights = examples.y, examples.weights
@@ -72,7 +85,7 @@ class Quick(Classifier):
             bent = warped(repeats, rng, turns, elastic=min(self.shape_in_) / 28)
             images = np.concatenate([images, bent])
             y, weights = np.tile(y, copies + 1), np.tile(weights, copies + 1)
-        self.chain_.fit(images, y, sample_weight=weights)
+        return chain, images, y, weights
 
     def emit(self, g: Graph, x: Value) -> Value:
         return self.chain_.emit(g, x)
@@ -109,7 +122,6 @@ def _leave_one_out_loss(features: np.ndarray, y: np.ndarray) -> float:
     products = centred @ centred.T
     norms = products.diagonal()
     kernel = np.exp((2 * products - norms - norms[:, None]) / (2 * norms.mean() or 1))
-    identity = np.eye(len(y))
-    inverse = cho_solve(cho_factor(kernel + 0.01 * identity), identity)
+    inverse = np.linalg.inv(kernel + 0.01 * np.eye(len(y)))
     errors = inverse @ (y[:, None] == np.unique(y)) / inverse.diagonal()[:, None]
     return float(np.mean(errors**2))

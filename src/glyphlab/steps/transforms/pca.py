@@ -5,12 +5,15 @@ from numbers import Integral
 from typing import ClassVar
 
 import numpy as np
+from sklearn.utils.extmath import randomized_svd
 
 from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Transform
 from glyphlab.steps.rules import FLAG, NONE, SHARE, whole
-from glyphlab.steps.spread import column_means
+from glyphlab.steps.spread import column_means, mean_squared_distance
+
+_ALWAYS_EXACT = 1500
 
 
 class PCA(Transform):
@@ -41,10 +44,24 @@ class PCA(Transform):
     def rows_needed(self) -> int | None:
         return self.sample
 
+    def may_truncate(self, n: int, d: int) -> bool:
+        """Whether to seek only the wanted axes, since finding all grows with the cube of the size."""
+        size = min(n, d)
+        return isinstance(self.components, Integral) and size > max(
+            _ALWAYS_EXACT, 5 * self.components
+        )
+
     def _fit(self, x: np.ndarray) -> tuple[int, ...]:
         self.mean_ = column_means(x)
-        variances, axes = _principal_axes(x, self.mean_)
-        shares = variances / (variances.sum() or 1)
+        if self.may_truncate(*x.shape):
+            count = int(self.components)
+            _, singular, axes = randomized_svd(x - self.mean_, count, n_iter=5, random_state=0)
+            variances = singular.astype(float) ** 2 / (len(x) - 1)
+            total = mean_squared_distance(x, self.mean_) * len(x) / (len(x) - 1)
+        else:
+            variances, axes = _principal_axes(x, self.mean_)
+            total = variances.sum() or 1
+        shares = variances / total
         largest = axes[np.arange(len(axes)), abs(axes).argmax(axis=1)]
         self.components_ = (axes * np.sign(largest)[:, None]).astype(np.float32)  # Fixes the signs.
         self.explained_variance_, self.explained_variance_ratio_ = variances, shares

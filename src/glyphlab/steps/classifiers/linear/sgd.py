@@ -9,7 +9,7 @@ from scipy.special import expit
 from glyphlab import cores, progress
 from glyphlab.graph.builder import Graph, Value, check_size
 from glyphlab.steps.base import Classifier, Examples
-from glyphlab.steps.classifiers.svm.estimator import emit_smallest_margins
+from glyphlab.steps.classifiers.svm.estimator import emit_pairwise_scores
 from glyphlab.steps.rules import NONE, POSITIVE, SEED, number, one_of, whole
 from glyphlab.steps.spread import column_means, mean_squared_distance
 
@@ -113,6 +113,6 @@ class SGD(Classifier):
             pair = np.zeros((k, k), np.int64)
             pair[np.triu_indices(k, 1)] = np.arange(len(self.intercept_))
             sides = np.sign(np.arange(k) - np.arange(k)[:, None]).astype(np.float32)
-            return emit_smallest_margins(margins.take(pair + pair.T) * sides, k)
+            return emit_pairwise_scores(margins.take(pair + pair.T) * sides, k)
         # With these scores, the probabilities are the models' own, scaled to a sum of 1.
         return 0 - g.op("Softplus", 0 - margins) if self.loss == "log" else margins

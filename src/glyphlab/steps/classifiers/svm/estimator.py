@@ -23,7 +23,7 @@ _SHARPNESS = 3.0  # Makes the softmax of margins a fair guess before any calibra
 class SVM(Classifier):
     """Kernel support vector machine, one class against one.
 
-    A class's score is its smallest margin against any other class, raised for the winner.
+    A class's score comes from its margins against the other classes, and is raised for the winner.
 
     Parameters
     ----------
@@ -34,7 +34,7 @@ class SVM(Classifier):
     degree : power of the polynomial kernel
     coef0 : constant term of the polynomial and sigmoid kernels
     winner : 'votes' picks the class that beats most others, as scikit-learn does; 'margin', the
-        one whose smallest margin is largest. They differ only where no class beats all others
+        one with the best margins. They differ only where no class beats all others
     tol : how far the optimality conditions may be broken
     seed : sets the order in which rows are met, and the pairs drawn for gamma='caret'
 
@@ -154,7 +154,7 @@ class SVM(Classifier):
         pull = g.op("Concat", *pulls, axis=1).reshape(k, k)
         margins = pull - g.op("Transpose", pull, perm=[0, 2, 1])
         margins = margins + self.biases_
-        scores = emit_smallest_margins(margins, k) * _SHARPNESS
+        scores = emit_pairwise_scores(margins, k) * _SHARPNESS
         if self.winner == "margin":
             return scores
         votes = g.op("Greater", margins, 0.0, dtype=bool).cast().reduce("Sum", 2, keep=False)
@@ -174,9 +174,17 @@ class SVM(Classifier):
         return 1 / x.shape[1] if self.gamma == "auto" else float(self.gamma)
 
 
-def emit_smallest_margins(margins: Value, k: int) -> Value:
-    """(n, k) class scores from the (n, k, k) margins of each class against each other."""
-    return (margins + np.eye(k) * 1e30).reduce("Min", 2, keep=False)
+def emit_pairwise_scores(margins: Value, k: int) -> Value:
+    """(n, k) class scores from the (n, k, k) margins of each class against each other.
+
+    A score is the smallest margin, less half of the class's other losses. Margins level off near
+    -1, so without those a close second would look no likelier than a class that loses to all.
+    """
+    g, margins = margins.graph, margins + np.eye(k) * 1e30
+    g.limit_batch(2**21 // k**2)
+    smallest = margins.reduce("Min", 2, keep=False)
+    losses = g.op("Min", margins, 0.0).reduce("Sum", 2, keep=False)
+    return smallest + (losses - g.op("Min", smallest, 0.0)) * 0.5
 
 
 def _interleave(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from glyphlab import cores
 from glyphlab.errors import GlyphlabError
 from glyphlab.steps.classifiers.svm.kernels import KernelValues
 from glyphlab.steps.classifiers.svm.smo import optimise
@@ -18,7 +19,7 @@ _FIRST_ROWS = 512
 _GROWTH = 4
 _NEAR = 0.15  # A row this close to the margin is watched.
 _ROUGH = 0.1  # The tolerance while rows remain unseen.
-_STEPS_AT_ONCE = 100_000  # Compiled code cannot be interrupted, so it returns now and then.
+_STEPS_AT_ONCE = 50_000  # Compiled code cannot be interrupted, so it returns now and then.
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,7 @@ class TwoClassProblem:
         state = [a[working] for a in (self._coefs, self._residuals, self._low, self._high)]
         steps = _STEPS_AT_ONCE
         while steps == _STEPS_AT_ONCE:
+            cores.stop_if_abandoned()
             steps = optimise(matrix, *state, tolerance, _STEPS_AT_ONCE)
             self._steps_left -= steps + 1
             if self._steps_left < 0 or not np.isfinite(state[1]).all():
