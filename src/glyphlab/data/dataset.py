@@ -26,6 +26,7 @@ class Dataset:
     notes : what was decided or skipped while reading
     test : the second split, if the source holds one
     convention : what the images were brought to, if they were
+    parts : the name and number of images of each source, in order, if several were merged
     """
 
     images: np.ndarray
@@ -39,6 +40,7 @@ class Dataset:
     test: Dataset | None = None
     from_pictures: bool = False
     convention: Convention | None = None
+    parts: tuple[tuple[str, int], ...] = ()
 
     def __len__(self) -> int:
         return len(self.images)
@@ -57,6 +59,7 @@ class Dataset:
             ids=None if self.ids is None else self.ids[indices],
             extras={name: values[indices] for name, values in self.extras.items()},
             test=None,
+            parts=(),
         )
 
     def noting(self, *notes: str, about: str | None = None) -> Dataset:

@@ -126,7 +126,8 @@ def _read_collection(
     if second:
         if dataset.test is not None:
             raise GlyphlabError(f"{source} holds several test splits. Give one of its files.")
-        test = read(second, f"{source} (test split)", reading.following(dataset))
+        reading = reading.following(dataset) if dataset.convention else reading
+        test = read(second, f"{source} (test split)", replace(reading, expect=dataset.size))
         if test.from_pictures and test.labels is not None and dataset.labels is not None:
             lone = test.labels.dtype.kind == "U" and len(set(test.labels.tolist())) == 1
             if lone and test.labels[0] not in dataset.labels.astype(str):

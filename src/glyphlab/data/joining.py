@@ -65,6 +65,7 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
         notes=tuple(note for part in parts for note in part.notes),
         convention=next((part.convention for part in parts if part.convention), None),
         from_pictures=all(part.from_pictures for part in parts),
+        parts=tuple((part.source, len(part)) for part in parts),
     )
     if ids is None and any(part.ids is not None for part in parts):
         merged = merged.noting("only some of these have ids, so the images are numbered instead")

@@ -80,10 +80,11 @@ def open_all(
             task.advance()
     if not opened:
         raise GlyphlabError(f"None of the pictures of {source} can be opened. {fault}")
+    # Later pictures must be treated as most of these were, whatever the results look like.
     dataset = Dataset(
         images[: len(opened)],
         source=source,
-        convention=template.convention if framed else None,
+        convention=template.convention if framed or 2 * changed > len(opened) else None,
     )
     if changed:
         how = ", framed as the training images are"

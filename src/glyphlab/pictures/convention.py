@@ -71,6 +71,7 @@ class Convention:
         table = found.table(centring)
         extent, y, x, stroke = np.median(table[2:], axis=1).round(3).tolist()
         slack = _SLACK * np.array([255, 255, 1, 1, 1, stroke])
+        slack[[1, 5]] += np.ptp(table[[1, 5]], axis=1) * 3 / np.sqrt(len(sample))  # Pens vary most.
         ends = np.round([table.min(axis=1) - slack, table.max(axis=1) + slack], 3)
         return cls(
             (h, w),
@@ -89,8 +90,9 @@ class Convention:
 
     @classmethod
     def from_dict(cls, fields: dict[str, Any]) -> Self:
-        pairs = {name: tuple(fields[name]) for name in ("size", "centre")}
-        return cls(**fields | pairs | {"ranges": tuple(map(tuple, fields["ranges"]))})
+        tuples: dict[str, Any] = {name: tuple(fields[name]) for name in ("size", "centre")}
+        tuples["ranges"] = tuple(map(tuple, fields["ranges"]))
+        return cls(**fields | tuples)
 
     def holds_for(self, image: np.ndarray) -> bool:
         """Whether `image` could be one of the set as it is."""

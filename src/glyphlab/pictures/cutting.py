@@ -46,7 +46,8 @@ def _seams(grid: np.ndarray, height: float, stroke: float) -> list[np.ndarray]:
     half = rows // 2
     above, below = _costs(grid[: half + 1]), _costs(grid[half:][::-1])
     through = above[-1] + below[-1] - grid[half]
-    spacing, seams = _SPACING * height / _CELLS, []
+    spacing = _SPACING * height / _CELLS
+    seams: list[np.ndarray] = []
     left_of = grid.cumsum(axis=1)
 
     def offer(seam: np.ndarray) -> None:

@@ -11,8 +11,9 @@ from glyphlab.pictures.measures import middle, stroke_width
 from glyphlab.pictures.paper import depth_of_ink, strongest
 from glyphlab.pictures.ruling import erase_ruling
 
-_WORKING_PIXELS = 900_000
+_WORKING_PIXELS, _WORKING_SIDE = 900_000, 6000
 _MOST_MARKS = 5000  # The heaviest are kept. More than this is texture, not writing.
+_MOST_OVERLAP = 8  # Nor do the boxes of writing cover a picture many times over.
 _NEIGHBOURS = np.ones((3, 3), bool)
 
 
@@ -75,13 +76,13 @@ def usual_height(marks: list[Mark]) -> float:
 
 def find_marks(grey: np.ndarray) -> tuple[list[Mark], int]:
     """The connected marks, heaviest first, and the factor by which the picture was reduced."""
-    factor = math.ceil(math.sqrt(grey.size / _WORKING_PIXELS))
+    factor = math.ceil(max(math.sqrt(grey.size / _WORKING_PIXELS), max(grey.shape) / _WORKING_SIDE))
     if factor > 1:
         grey = np.asarray(Image.fromarray(grey).reduce(factor))
     if min(grey.shape) < 3:
         return [], factor
     depth, floor = depth_of_ink(grey)
-    depth = erase_ruling(depth, max(floor, 0.25 * strongest(depth)))
+    depth = erase_ruling(depth, max(floor, 0.16 * strongest(depth)))
     marks = _marks(depth, floor)
     if clutter := _clutter(marks, grey.shape):
         for m in clutter:  # It may be darker than the writing, which then has to be found anew.
@@ -105,10 +106,12 @@ def _marks(depth: np.ndarray, floor: float) -> list[Mark]:
     low = max(floor, 0.25 * level)
     labels, count = ndimage.label(depth > low, _NEIGHBOURS)
     strong = np.bincount(labels[depth > max(1.6 * floor, 0.5 * level)], minlength=count + 1)
-    boxes, marks = ndimage.find_objects(labels), []
+    boxes, marks, room = ndimage.find_objects(labels), [], _MOST_OVERLAP * depth.size
     for at in np.argsort(-strong[1:], kind="stable")[: min(np.count_nonzero(strong), _MOST_MARKS)]:
         rows, columns = boxes[at]
         own = np.where(labels[rows, columns] == at + 1, depth[rows, columns], 0)
+        if (room := room - own.size) < 0:
+            break
         # Against the ink nearby, so that a stroke keeps its width where the pen ran lightly.
         reach = 2 * int(2 + max(own.shape) / 40) + 1
         nearby = np.clip(ndimage.maximum_filter(own, reach), max(0.55 * level, 1.5 * low), None)
@@ -128,12 +131,19 @@ def _clutter(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
     height, stroke = usual_height(inner), inner[0].stroke
     if height < 3.5 * stroke or height > 0.6 * h:
         return []
+    # A symbol that touches the edge has another beside it, which may touch the edge too.
+    writing = [m for m in inner if m.height > 0.5 * height][:200]
+    for m in sorted(outer[:200], key=lambda m: m.distance(writing[0])):
+        if 0.6 < m.height / height < 1.7 and min(map(m.distance, writing)) <= 1.5 * height:
+            writing.append(m)
 
     def is_unlike(m: Mark) -> bool:
         rows = slice(max(h // 4 - m.top, 0), max(3 * h // 4 - m.top, 0))
         columns = slice(max(w // 8 - m.left, 0), max(7 * w // 8 - m.left, 0))
         if m.ink[rows, columns].sum() > 0.1 * m.mass:
             return False
+        if min(m.distance(other) for other in writing) > 1.5 * height:
+            return True
         return m.stroke > 2.5 * stroke or m.height > 2.5 * height or m.width > 6 * m.height
 
     return list(filter(is_unlike, outer))

@@ -100,10 +100,12 @@ def _extend(beam: _Beam, texts: list, step: object, options: list, width: int) -
     for rank, (text, (score, alone, trail)) in enumerate(texts, 1):
         # The r-th text with the c-th class has r * c - 1 pairs ahead of it.
         for letter, gain, label in options[: width // rank]:
-            new = (score + gain, alone + gain, (trail, step, label))
+            total, best, steps = score + gain, alone + gain, (trail, step, label)
             if old := beam.get(longer := text + letter):
-                new = (_add(old[0], new[0]), *(new if new[1] > old[1] else old)[1:])
-            beam[longer] = new
+                total = _add(old[0], total)
+                if old[1] >= best:
+                    best, steps = old[1:]
+            beam[longer] = total, best, steps
 
 
 def _add(a: float, b: float) -> float:

@@ -2,14 +2,45 @@
 
 import numpy as np
 
-from glyphlab.pictures.ink import Mark, usual_height
+from glyphlab.pictures.ink import Mark, joined, usual_height
 
 _SMALL = 0.45  # Of the usual height. Smaller marks join lines, but do not make them.
+_TALLEST_STACK = 15  # Strokes. Anything taller is two lines that nearly touch.
 _SLANTS = np.linspace(-0.4, 1.0, 15)
 
 
-def find_lines(marks: list[Mark]) -> list[list[Mark]]:
-    """The lines from the top down. Specks far from any line are left out."""
+def find_lines(marks: list[Mark]) -> list[tuple[list[Mark], float]]:
+    """Each line's marks and height, from the top down. Specks far from any line are left out."""
+    parts = {joined(stack): stack for stack in _stacks(marks)}
+    return [
+        ([mark for stack in line for mark in parts[stack]], _height(line))
+        for line in _lines(list(parts))
+    ]
+
+
+def _height(line: list[Mark]) -> float:
+    is_dash = len(line) == 1 and line[0].height < 3 * line[0].stroke  # Not a row of tiny symbols.
+    return max(usual_height(line), 0.5 * line[0].width * is_dash)
+
+
+def _stacks(marks: list[Mark]) -> list[list[Mark]]:
+    """Marks that stand just above each other, as the segments of a display or a broken symbol."""
+    stroke = float(np.median([mark.stroke for mark in marks[:9]]))
+    top, bottom, left, right = np.array([(m.top, m.bottom, m.left, m.right) for m in marks]).T
+    numbers = np.arange(len(marks))
+    for at, mark in enumerate(marks):
+        below = np.abs(top - mark.bottom) < 1.3 * stroke
+        below &= (bottom - mark.top < _TALLEST_STACK * stroke) & (bottom > mark.bottom)
+        below &= (left < mark.right + stroke / 2) & (right > mark.left - stroke / 2)
+        if below.any():
+            numbers[np.isin(numbers, numbers[below])] = numbers[at]
+    stacks: dict[int, list[Mark]] = {}
+    for number, mark in zip(numbers.tolist(), marks, strict=True):
+        stacks.setdefault(number, []).append(mark)
+    return list(stacks.values())
+
+
+def _lines(marks: list[Mark]) -> list[list[Mark]]:
     height = usual_height(marks)
     lines: list[list[Mark]] = []
     # Following each line from left to right lets it climb or sink.

@@ -25,7 +25,7 @@ def stroke_width(ink: np.ndarray) -> np.ndarray:
 
 def bounds(marked: np.ndarray) -> tuple[np.ndarray, ...]:
     """The top, bottom, left and right of what is marked; the whole image if nothing is."""
-    down, across = marked.any(axis=-1), marked.any(axis=-2)
+    down, across = np.asarray(marked.any(axis=-1)), np.asarray(marked.any(axis=-2))
     return (
         down.argmax(axis=-1),
         down.shape[-1] - down[..., ::-1].argmax(axis=-1),

@@ -1,5 +1,6 @@
 """Opening a picture as grey bytes, and bringing it to a size."""
 
+import threading
 import warnings
 from pathlib import Path
 from typing import IO
@@ -12,6 +13,8 @@ from glyphlab.errors import GlyphlabError, require
 MAX_PIXELS = 80_000_000
 # Pillow knows many more, and opens some of them by running other programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
+_HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif1", b"ftypmsf1")
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def open_picture(
@@ -26,10 +29,11 @@ def open_picture(
     """
     name = name or (str(source) if isinstance(source, str | Path) else "the picture")
     try:
-        with warnings.catch_warnings(action="ignore"):  # Of large sizes and of damaged EXIF data.
+        # Of large sizes and of damaged EXIF data. The filters belong to the whole process.
+        with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
             if isinstance(source, Image.Image):
                 return _grey(ImageOps.exif_transpose(source))
-            with Image.open(source, formats=_formats(name)) as picture:
+            with Image.open(source, formats=_formats(source, name)) as picture:
                 if picture.width * picture.height > MAX_PIXELS:
                     raise Image.DecompressionBombError
                 if at_least:
@@ -51,8 +55,12 @@ def open_picture(
         raise GlyphlabError(f"Cannot open {name}: {reason}.") from error
 
 
-def _formats(name: str) -> tuple[str, ...]:
-    if not name.lower().endswith((".heic", ".heif")):
+def _formats(source: str | Path | IO[bytes], name: str) -> tuple[str, ...]:
+    start = b""
+    if not isinstance(source, str | Path) and source.seekable():  # An upload has no name.
+        source.seek(0)  # As Pillow does.
+        start = source.read(12)
+    if not (name.lower().endswith((".heic", ".heif")) or start[4:].startswith(_HEIC_BRANDS)):
         return _FORMATS
     require("pillow_heif", "heic", f"Opening {name}").register_heif_opener()
     return (*_FORMATS, "HEIF")

@@ -9,6 +9,7 @@ from scipy import ndimage
 from glyphlab.pictures.measures import border, middle, runs
 
 _FAINTEST = 0.035  # Of the paper's brightness. Anything fainter is not ink.
+_SURELY_INK = 0.25
 _SMOOTH_ABOVE = 0.012  # Grain, in the same unit.
 _COARSE_SIDE = 40
 
@@ -45,6 +46,13 @@ def _depth(picture: np.ndarray, window: float, shaded: bool) -> tuple[np.ndarray
     # A shadow dims ink and paper by one factor; but in the darkest parts that would raise noise.
     unit = np.maximum(paper, max(0.5 * middle(paper[::step, ::step], 0.9), 32)) if shaded else 255
     depth = (paper - picture) / unit
+    if middle(border(depth), 0.9) - middle(depth[::step, ::step], 0.45) > _FAINTEST / 2:
+        # Light that fades towards an edge looks like half a broad stroke there, unless the edge
+        # is continued. But that would also erase a stroke that runs along the edge of a crop.
+        reach = int(window) // 2 + 1
+        paper = ndimage.grey_closing(np.pad(picture, reach, "edge"), int(window) | 1)
+        inner = (paper[reach:-reach, reach:-reach] - picture) / unit
+        depth = np.where(depth > max(_SURELY_INK, 0.5 * strongest(inner)), depth, inner)
     sample = depth[::step, ::step]
     usual = middle(sample, 0.45)
     return depth - np.float32(usual), usual - middle(sample, 0.13)

@@ -1,4 +1,4 @@
-"""Finding and erasing the printed lines of ruled or squared paper, and underlines."""
+"""Finding and erasing the printed lines of ruled or squared paper, boxes and underlines."""
 
 from dataclasses import dataclass
 
@@ -22,6 +22,11 @@ class _Line:
     thickness: float
     crosses_picture: bool
 
+    def passes(self, x: float, y: float) -> bool:
+        reach = 2 * self.thickness + 3
+        beside = self.columns[0] - 3 * reach <= x <= self.columns[-1] + 3 * reach
+        return bool(beside and abs(np.interp(x, self.columns, self.rows) - y) <= reach)
+
 
 def erase_ruling(depth: np.ndarray, floor: float) -> np.ndarray:
     """`depth` without printed lines. Strokes that cross a line stay whole."""
@@ -30,6 +35,8 @@ def erase_ruling(depth: np.ndarray, floor: float) -> np.ndarray:
     down = [line for line in _lines(marked.T) if line.crosses_picture]
     if not across and not down:
         return depth
+    if (unboxed := _without_boxes(depth, floor, across)) is not None:
+        return unboxed
     # A symbol's own strokes can be long and straight, so lines are judged against what is left.
     rest = floor < _erased(_erased(depth, floor, across).T, floor, down).T
     if len(across) + len(down) > 4:
@@ -46,6 +53,27 @@ def erase_ruling(depth: np.ndarray, floor: float) -> np.ndarray:
         ]
     across = [a for a in across if len(a.columns) > (1.25 if a.crosses_picture else 3) * height]
     return _erased(_erased(depth, floor, across).T, floor, down).T
+
+
+def _without_boxes(depth: np.ndarray, floor: float, across: list[_Line]) -> np.ndarray | None:
+    """If lines are joined by upright bars into boxes that hold ink, `depth` without them all."""
+    sides = [line for line in across if not line.crosses_picture]
+    if len(sides) < 2:
+        return None
+    depth = _erased(depth, floor, across)
+    labels = ndimage.label(depth > floor, np.ones((3, 3)))[0]
+    bars, heights = [], [0]
+    for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
+        height, x = rows.stop - rows.start, (columns.start + columns.stop) / 2
+        slim = columns.stop - columns.start < _STEEPEST * height + 3 * sides[0].thickness
+        if slim and all(any(s.passes(x, y) for s in sides) for y in (rows.start, rows.stop)):
+            bars += [label] * (height > 8 * sides[0].thickness)
+        else:
+            heights.append(height)
+    if len(bars) < 2 or max(heights) < 6 * sides[0].thickness:
+        return None
+    depth[ndimage.maximum_filter(np.isin(labels, bars), 3)] = 0
+    return depth
 
 
 def _tallest(marked: np.ndarray) -> float:
@@ -111,7 +139,7 @@ def _unbroken_part(marked: np.ndarray, rows: np.ndarray, thickness: float) -> _L
 def _erased(depth: np.ndarray, floor: float, lines: list[_Line]) -> np.ndarray:
     depth = depth.copy() if lines else depth
     for line in lines:
-        reach = int(line.thickness / 2 + 2 + depth.shape[1] / 400)
+        reach = int(line.thickness / 2 + 2 + min(depth.shape[1], 1200) / 400)
         rows = np.rint(line.rows).astype(int) + np.arange(-reach - 1, reach + 2)[:, None]
         inside = (rows >= 0) & (rows < len(depth))
         rows = rows.clip(0, len(depth) - 1)

@@ -10,10 +10,12 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
+from glyphlab.errors import GlyphlabError
 from glyphlab.pictures.convention import Convention
 from glyphlab.pictures.lattice import Lattice, Step
 from glyphlab.pictures.measures import bounds, runs
 
+MOST_TILES = 2000
 _MARGIN = 5.0  # A place that fits worse than the best by more is not shown to the model.
 _MOST_PLACES = 9  # For each tile.
 _FLAT = -0.03  # For a pixel in an even patch, which a tile may have as well as a background.
@@ -38,17 +40,30 @@ def find_tiles(strips: np.ndarray, convention: Convention) -> list[Lattice]:
     """A lattice for each of (n, height, width) strips."""
     h, w = convention.size
     if strips.shape[1] == h and strips.shape[2] >= w:
-        return _lattices(strips, convention, (1.0, 0, h))
+        _check_width(strips.shape[2], w)
+        places = zip(strips, *_fit(strips, convention), strict=True)
+        return [_lattice(*parts, w, (1.0, 0, h)) for parts in places]
     lattices = []
     for strip in strips:
         top, bottom = map(int, bounds(strip != strip[:, :1])[:2])
-        scale = (bottom - top) / h
-        width = max(round(strip.shape[1] / scale), w)
+        width = max(round(strip.shape[1] * h / (bottom - top)), w)
+        _check_width(width, w)
+        picture = Image.fromarray(strip[top:bottom])
+        smooth = np.asarray(picture.resize((width, h), Image.Resampling.HAMMING))
         # Averaging would smooth the background's noise until it looked like a tile.
-        how = Image.Resampling.NEAREST if scale >= 1 else Image.Resampling.BILINEAR
-        small = np.asarray(Image.fromarray(strip[top:bottom]).resize((width, h), how))
-        lattices += _lattices(small[None], convention, (strip.shape[1] / width, top, bottom - top))
+        rough = np.asarray(picture.resize((width, h), Image.Resampling.NEAREST))
+        gains, loss = _fit(rough[None], convention)
+        place = strip.shape[1] / width, top, bottom - top
+        lattices.append(_lattice(smooth, gains[0], loss[0], w, place))
     return lattices
+
+
+def _check_width(width: int, tile: int) -> None:
+    if width > MOST_TILES * tile:
+        raise GlyphlabError(
+            f"The strip has room for {width // tile:,} tiles, and the limit is {MOST_TILES:,}. "
+            "Divide it."
+        )
 
 
 @cache
@@ -63,9 +78,8 @@ def _log_changes(paper: int | None) -> np.ndarray:
     return np.log(table, dtype=np.float32).ravel()
 
 
-def _lattices(
-    strips: np.ndarray, convention: Convention, place: tuple[float, int, int]
-) -> list[Lattice]:
+def _fit(strips: np.ndarray, convention: Convention) -> tuple[np.ndarray, np.ndarray]:
+    """For a tile at each place: its gain, and how far the best row with it falls short."""
     (n, h, width), w = strips.shape, convention.size[1]
     paper = None if convention.kind == "photos" else convention.paper
     as_tile = _log_changes(paper).take(strips[:, :-1] * np.uint16(256) + strips[:, 1:])
@@ -88,7 +102,7 @@ def _lattices(
         loss = before[:, -1:] - (before[:, :-w] + gains + after[:, w:])
         starts = np.pad(loss < 1e-6, ((0, 0), (w, w - 1))).cumsum(axis=1)
         background = starts[:, w:] == starts[:, :-w]
-    return [_lattice(*parts, w, place) for parts in zip(strips, gains, loss, strict=True)]
+    return gains, loss
 
 
 def _has_other_background(strips: np.ndarray, paper: int) -> np.ndarray:

@@ -8,11 +8,15 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.pictures.convention import Convention
 from glyphlab.pictures.cutting import cut
 from glyphlab.pictures.framing import frame
-from glyphlab.pictures.ink import Mark, find_marks, joined, usual_height
+from glyphlab.pictures.ink import Mark, find_marks, joined
 from glyphlab.pictures.lattice import Box, Lattice, Step
 from glyphlab.pictures.lines import find_lines, slant
 
 MOST_PIECES = 4000
+_TOO_MANY = (
+    f"The picture has over {MOST_PIECES:,} marks and parts of marks, which is the limit. Crop it "
+    "to the writing, or divide it."
+)
 _LONGEST_RUN = 7
 
 # Sizes are shares of the line's height. Costs are in nats, to be set against the model's doubt.
@@ -55,16 +59,14 @@ def propose(grey: np.ndarray) -> tuple[Lattice, list[Mark]]:
         )
         return x, y, right - x, bottom - y
 
-    for number, line in enumerate(find_lines(marks) if marks else []):
-        height = max(usual_height(line), 0.4 * _widest_if_alone(line))
+    if len(marks) > MOST_PIECES:
+        raise GlyphlabError(_TOO_MANY)
+    for number, (line, height) in enumerate(find_lines(marks) if marks else []):
         stroke = max(float(np.median([m.stroke for m in line[:9]])), 1.0)
         pieces, first = _pieces(line, height, stroke), lattice.end
         lattice.end += len(pieces)
         if lattice.end > MOST_PIECES:
-            raise GlyphlabError(
-                f"The picture has over {MOST_PIECES:,} marks, which is the limit. Crop it to the "
-                "writing, or divide it."
-            )
+            raise GlyphlabError(_TOO_MANY)
         for at, piece in enumerate(pieces):
             cost = _skip_cost(piece, height, stroke)
             lattice.skips.append(Step(first + at, first + at + 1, -cost, box(piece.mark)))
@@ -74,11 +76,6 @@ def propose(grey: np.ndarray) -> tuple[Lattice, list[Mark]]:
                     lattice.symbols.append(Step(first + at, first + end, -price, box(run), number))
                     runs.append(run)
     return lattice, runs
-
-
-def _widest_if_alone(line: list[Mark]) -> int:
-    """A lone dash is a symbol, not a long row of tiny ones."""
-    return line[0].width if len(line) == 1 and line[0].height < 3 * line[0].stroke else 0
 
 
 def _pieces(line: list[Mark], height: float, stroke: float) -> list[Piece]:

@@ -27,7 +27,7 @@ def choose_layout(data: Dataset, like: str | os.PathLike[str] | None = None) -> 
     """Kaggle's layout with the data's own ids, or that of the sample submission `like`."""
     order = np.arange(len(data))
     if like is None:
-        ids = order + 1 if data.ids is None else data.ids
+        ids: np.ndarray = order + 1 if data.ids is None else data.ids
         if data.from_pictures:
             return Layout(("file", "label"), ids, order, with_confidence=True)
         return Layout((data.id_name or "ImageId", "Label"), ids, order)
