@@ -60,7 +60,7 @@ ROWS = [
     ),
     Row(
         "cnn-signs",
-        partial(ours, "CNN", "sign-mnist", width=24, epochs=15),
+        partial(ours, "CNN", "sign-mnist", width=16, epochs=11),
         target="99.9% in 30 s",
         runs=3,
     ),

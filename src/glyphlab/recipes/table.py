@@ -60,7 +60,7 @@ STEPS = {
     "bagging": Entry(Bagging, {"min_leaf": [1, 3, 9]}),
     "adaboost": Entry(AdaBoost, {"depth": [8, 12, 16], "rate": [0.1, 0.3, 1.0]}),
     "boosting": Entry(Boosting, {"leaves": [15, 31, 63], "rate": [0.15, 0.3]}),
-    "mlp": Entry(MLP, {"dropout": [0, 0.2, 0.4], "learning_rate": [0.003, 0.01]}),
+    "mlp": Entry(MLP, {"dropout": [0, 0.2, 0.4], "learning_rate": [0.005, 0.02]}),
     "lenet": Entry(LeNet, {"learning_rate": [0.01, 0.05]}),
     "cnn": Entry(CNN, {"width": [16, 32], "augment": [0.3, 0.6, 1.0]}),
     "vote": Entry(Vote, {"voting": ["hard", "soft"]}),

@@ -131,4 +131,4 @@ def test_augmentation_suits_the_kind_of_image(few, monkeypatch):
     for images in (strokes, 255 - strokes, solids, rng.integers(0, 256, strokes.shape)):
         CNN(2, epochs=0.1).fit(images, y)
     kinds = [(augmentation.plain, augmentation.full_after) for augmentation in chosen]
-    assert kinds == [(True, 30), (True, 30), (True, 100), (False, 30)]
+    assert kinds == [(True, 30), (True, 30), (True, 100), (False, 10)]

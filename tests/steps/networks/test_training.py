@@ -53,11 +53,7 @@ def test_copies_stay_on_one_side_of_the_inner_split(groups):
     rng = np.random.default_rng(0)
     x = rng.integers(0, 256, (100, 12, 12), np.uint8).repeat(4, axis=0)
     y = rng.integers(0, 5, 100).repeat(4)
-    last = (
-        MLP(64, epochs=30, dropout=0, batch=32, validation=0.3)
-        .fit(x, y, groups=groups)
-        .history_[-1]
-    )
+    last = MLP(64, epochs=30, batch=32, validation=0.3).fit(x, y, groups=groups).history_[-1]
     assert last["accuracy"] == 1
     assert last["validation_accuracy"] < 0.5  # The labels are random.
 
@@ -87,7 +83,7 @@ def test_restarts_keep_the_lowest_loss(few):
 
 def test_weights_decide_between_conflicting_labels():
     x, y = np.eye(2).repeat(2, axis=0), [0, 1, 0, 1]
-    network = MLP(16, epochs=300, smoothing=0, dropout=0).fit(
+    network = MLP(16, epochs=300, smoothing=0, weight_decay=0).fit(
         x, y, sample_weight=[300, 100, 100, 400]
     )
     np.testing.assert_allclose(network.predict_proba(np.eye(2))[:, 0], [0.75, 0.2], atol=0.05)

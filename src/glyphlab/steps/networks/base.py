@@ -111,9 +111,9 @@ class Network(Classifier):
         plain = bool(self._borders(ink).mean() < 0.25)
         if strength is not None:
             return Augmentation(strength, plain)
-        # Strokes and photographs vary in pose. Solid figures that fill a plain frame do so far
-        # less, and warping blurs the texture that tells them apart.
-        full_after = np.interp(ink.mean(), [0.3, 0.45], [30, 100]) if plain else 30
+        # Photographs vary most in pose and light, then strokes. Solid figures that fill a plain
+        # frame vary little, and warping blurs the texture that tells them apart.
+        full_after = np.interp(ink.mean(), [0.3, 0.45], [30, 100]) if plain else 10
         return Augmentation(1.0, plain, float(full_after))
 
     def emit(self, g: Graph, x: Value) -> Value:

@@ -125,7 +125,7 @@ class CNN(Network):
         )
 
     def emit(self, g: Graph, x: Value) -> Value:
-        height, width = self.shape_in_[0], self.shape_in_[1]
+        height, width, _ = self.architecture_.shape
         shifted = self.kept_epoch_ >= 3 and min(height, width) >= 16
         views = self.views or (3 if shifted else 1)
         if views == 1:

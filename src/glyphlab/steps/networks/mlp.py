@@ -12,9 +12,9 @@ from glyphlab.steps.rules import FLAG, NONE, POSITIVE, number, one_of, tuple_of,
 
 # What None means, for each optimizer.
 _DEFAULTS = {
-    "adam": {"learning_rate": 0.01, "dropout": 0.2, "weight_decay": 0.05, "smoothing": 0.1},
-    "sgd": {"learning_rate": 0.1, "dropout": 0.0, "weight_decay": 0.0, "smoothing": 0.0},
-    "rprop": {"learning_rate": 0.1, "dropout": 0.0, "weight_decay": 0.0, "smoothing": 0.0},
+    "adam": {"learning_rate": 0.02, "weight_decay": 0.1, "smoothing": 0.1},
+    "sgd": {"learning_rate": 0.1, "weight_decay": 0.0, "smoothing": 0.0},
+    "rprop": {"learning_rate": 0.1, "weight_decay": 0.0, "smoothing": 0.0},
 }
 _RPROP_EPOCHS = 300
 _RPROP_VALUES = 2**21  # Its gradient is summed over all rows, a part of this size at a time.
@@ -30,14 +30,14 @@ class MLP(Network):
     output : one softmax over the classes, or a logistic unit for each
     loss : what training lowers, summed over the outputs
     optimizer : 'adam', 'sgd', or 'rprop', which moves once an epoch, from N(0, 1) weights
-    learning_rate : for Rprop+, the first and largest step; None is 0.01 for Adam and 0.1 for the
+    learning_rate : for Rprop+, the first and largest step; None is 0.02 for Adam and 0.1 for the
         others
     schedule : for Adam and SGD; a linear rate rises for a twentieth of training, then falls to 0
     momentum : SGD's momentum, and Adam's first decay rate
-    batch : the most rows in one step of Adam or SGD
-    epochs : passes over the data; None is 20 for 60,000 rows and more for fewer; 300 for Rprop+
-    dropout : the share of hidden units that is dropped while training; None is 0.2 for Adam, else 0
-    weight_decay : an L2 penalty on the mean loss; for Adam, as in AdamW; None is 0.05 for Adam,
+    batch : the most rows in one step of Adam or SGD; None is 512, or fewer for a small set
+    epochs : passes over the data; None is 12 for 60,000 rows and more for fewer; 300 for Rprop+
+    dropout : the share of hidden units that is dropped while training
+    weight_decay : an L2 penalty on the mean loss; for Adam, as in AdamW; None is 0.1 for Adam,
         else 0
     smoothing : the share of each label spread over all classes; None is 0.1 for Adam, else 0
     center : subtract each column's mean; input is always divided by a typical row's largest value
@@ -61,9 +61,9 @@ class MLP(Network):
         "learning_rate": NONE | POSITIVE,
         "schedule": one_of("linear", "constant"),
         "momentum": number(0, 0.999),
-        "batch": whole(1),
+        "batch": NONE | whole(1),
         "epochs": NONE | POSITIVE,
-        "dropout": NONE | number(0, 0.95),
+        "dropout": number(0, 0.95),
         "weight_decay": NONE | number(0),
         "smoothing": NONE | number(0, 0.5),
         "center": FLAG,
@@ -84,9 +84,9 @@ class MLP(Network):
         learning_rate: float | None = None,
         schedule: str = "linear",
         momentum: float = 0.9,
-        batch: int = 256,
+        batch: int | None = None,
         epochs: float | None = None,
-        dropout: float | None = None,
+        dropout: float = 0.0,
         weight_decay: float | None = None,
         smoothing: float | None = None,
         center: bool = True,
@@ -126,8 +126,7 @@ class MLP(Network):
 
     def _hidden_layers(self) -> list[Layer]:
         sizes = self.hidden if isinstance(self.hidden, tuple) else (self.hidden,)
-        dropout = self._setting("dropout")
-        return [Layer(units, activation=self.activation, dropout=dropout) for units in sizes]
+        return [Layer(units, activation=self.activation, dropout=self.dropout) for units in sizes]
 
     def _offset(self, sample: np.ndarray) -> np.ndarray | float:
         return sample.mean(axis=0, dtype=np.float64) if self.center else 0.0
@@ -137,12 +136,12 @@ class MLP(Network):
 
     def _plan(self, n: int, sample: np.ndarray) -> Plan:
         rprop = self.optimizer == "rprop"
-        epochs = self.epochs or (_RPROP_EPOCHS if rprop else enough_epochs(n, 20))
+        epochs = self.epochs or (_RPROP_EPOCHS if rprop else enough_epochs(n, 12))
         part = math.ceil(_RPROP_VALUES / self.architecture_.values_per_image())
         return Plan(
             optimizer=self.optimizer,
             learning_rate=self._setting("learning_rate"),
-            batch=part if rprop else self.batch,
+            batch=part if rprop else self.batch or min(512, max(64, n // 16)),
             epochs=math.ceil(epochs) if rprop else epochs,
             schedule=self.schedule,
             momentum=self.momentum,
