@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from glyphlab.validation.mistakes import suspect_labels
     from glyphlab.validation.statistics import confusion_statistics
     from glyphlab.validation.thresholds import threshold_curves
+    from glyphlab.web.server import serve
     from glyphlab.workflows.compare import compare
     from glyphlab.workflows.demo import demo
     from glyphlab.workflows.evaluate import evaluate
@@ -47,6 +48,7 @@ _HOMES = {
     "prepare": "model.saved",
     "read": "workflows.read",
     "probability_statistics": "validation.confidence",
+    "serve": "web.server",
     "suspect_labels": "validation.mistakes",
     "threshold_curves": "validation.thresholds",
     "train": "workflows.train",
@@ -74,6 +76,7 @@ __all__ = [
     "prepare",
     "read",
     "probability_statistics",
+    "serve",
     "suspect_labels",
     "threshold_curves",
     "train",

@@ -13,6 +13,7 @@ from glyphlab.cli.inspect import inspect
 from glyphlab.cli.models import models
 from glyphlab.cli.predict import predict
 from glyphlab.cli.read import read
+from glyphlab.cli.serve import serve
 from glyphlab.cli.train import train
 from glyphlab.cli.tune import tune
 from glyphlab.errors import GlyphlabError
@@ -27,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, train, predict, read, evaluate, inspect, compare, tune, cache, models):
+for command in (demo, train, predict, read, serve, evaluate, inspect, compare, tune, cache, models):
     app.command()(command)
 
 

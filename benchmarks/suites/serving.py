@@ -1,0 +1,173 @@
+"""`glyphlab serve` on loopback, and what its corrections teach."""
+
+import io
+import json
+import re
+import signal
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from benchmarks import datasets
+from benchmarks.harness import GLYPHLAB, Result, Row
+
+FORM = {"content-type": "multipart/form-data; boundary=cut-here"}
+JSON = {"content-type": "application/json"}
+
+
+@contextmanager
+def server(*arguments):
+    """The command's process, and a function that opens a connection to it."""
+    command = [GLYPHLAB, "serve", *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        port = int(re.search(r":(\d+)/", process.stderr.readline())[1])
+        with ThreadPoolExecutor(1) as drain:
+            log = drain.submit(process.stderr.read)
+            try:
+                yield process, lambda: closing(HTTPConnection("127.0.0.1", port))
+            finally:
+                process.send_signal(signal.SIGINT)
+        if "Traceback" in log.result():
+            raise RuntimeError(log.result())
+
+
+def png(image):
+    file = io.BytesIO()
+    Image.fromarray(image).save(file, "PNG")
+    return file.getvalue()
+
+
+def form(path, content, label=None):
+    part = b'--cut-here\r\nContent-Disposition: form-data; name="%b\r\n\r\n%b\r\n'
+    body = part % (b'files"; filename="a.png"', content)
+    body += b"" if label is None else part % (b'label"', str(label).encode())
+    return "POST", path, body + b"--cut-here--\r\n", FORM
+
+
+def ask(connection, request):
+    connection.request(*request)
+    response = connection.getresponse()
+    return response.status, response.read()
+
+
+def latency(seed):
+    """Medians over one connection. A scan is 28x28 too, but is inverted and framed first."""
+    scans = np.load(datasets.folder("cvl-digits") / "valid.npz")["images"][::14]
+    kinds = {
+        "/health": [("GET", "/health")] * 500,
+        "MNIST picture": [form("/predict", png(x)) for x in datasets.load("mnist")[2][:500]],
+        "scan": [form("/predict", png(x)) for x in scans],
+    }
+    times = {name: [] for name in kinds}
+    with server() as (_, connect), connect() as connection:
+        for requests in zip(*kinds.values(), strict=True):
+            for name, request in zip(kinds, requests, strict=True):
+                start = time.perf_counter()
+                assert ask(connection, request)[0] == 200
+                times[name].append(time.perf_counter() - start)
+    medians = {name: statistics.median(seconds) for name, seconds in times.items()}
+    medians["allowed"] = 2 * medians["/health"] + 0.003
+    note = ", ".join(f"{name} {seconds * 1000:.2f} ms" for name, seconds in medians.items())
+    return Result(medians["MNIST picture"], note=note)
+
+
+def mixed_requests(count, rng):
+    """(request, whether it is sound). Every tenth is not."""
+    images = datasets.load("mnist")[2]
+    for at in range(count):
+        image = images[rng.integers(len(images))]
+        picture, pixels = png(image), json.dumps({"images": [image.ravel().tolist()]})
+        if at % 10 == 9:
+            choices = [
+                form("/predict", picture[: rng.integers(len(picture) // 2)]),
+                form("/read", rng.bytes(500)),
+                form("/read?guesses=many", picture),
+                form("/predict", b"P5 20000 20000 255 "),
+                ("POST", "/predict", rng.bytes(500), FORM),
+                ("POST", "/predict", pixels[: rng.integers(len(pixels))], JSON),
+                ("POST", "/predict", json.dumps([[0] * rng.integers(700)]), JSON),
+                ("POST", "/read", picture, {"content-type": "image/png"}),
+            ]
+        else:
+            choices = [form("/predict", picture)] * 6 + [("POST", "/predict", pixels, JSON)] * 2
+            choices.append(form("/read", png(255 - np.hstack(rng.choice(images, 2)))))
+        yield choices[rng.integers(len(choices))], at % 10 != 9
+
+
+def load(seed):
+    """10,000 requests, three times over, so that a leak can be told from buffers that fill once."""
+    import psutil
+
+    requests = list(mixed_requests(10_000, np.random.default_rng(seed)))
+    statuses, memory = Counter(), []
+    with server() as (process, connect), ThreadPoolExecutor(32) as clients:
+
+        def client(share):
+            with connect() as connection:
+                return [(ask(connection, request)[0], sound) for request, sound in share]
+
+        start = time.perf_counter()
+        for half in (requests[:5000], requests[5000:]) * 3:
+            for answers in clients.map(client, (half[at::32] for at in range(32))):
+                statuses.update(answers)
+            memory.append(psutil.Process(process.pid).memory_info().rss / 1e6)
+        seconds = (time.perf_counter() - start) / 3
+    right = sum(n for (code, sound), n in statuses.items() if code // 100 == (2 if sound else 4))
+    broken = sum(n for (code, _), n in statuses.items() if code >= 500)
+    note = f"{broken} 5xx; MB after every 5,000: {', '.join(f'{mb:.1f}' for mb in memory)}"
+    return Result(seconds, right / statuses.total(), note)
+
+
+def corrections(seed):
+    """Half of the writers teach: for each digit, the ten that the MNIST model gets most wrong.
+
+    The settings in steps/emphasis.py were chosen on that half alone. The other half is scored.
+    """
+    import glyphlab
+
+    x, y, x_test, y_test = datasets.load("mnist")
+    cvl = np.load(datasets.folder("cvl-digits") / "valid.npz")
+    images, labels = cvl["images"], cvl["labels"]
+    teaches = np.isin(cvl["writers"], np.unique(cvl["writers"])[::2])
+
+    def train(*more):
+        data = glyphlab.load_data((x, y), *more)
+        return glyphlab.train(data, seed=seed, report=False, verbose=False).model
+
+    before = train()
+    seen = before.judge(images)
+    belief = np.where(teaches, seen.probabilities[np.arange(len(labels)), labels], np.inf)
+    chosen = [np.argsort(np.where(labels == digit, belief, np.inf))[:10] for digit in range(10)]
+    with tempfile.TemporaryDirectory() as name:
+        saved, kept = Path(name) / "model.onnx", Path(name) / "kept"
+        before.save(saved)
+        with server(saved, "--collect", kept) as (_, connect), connect() as connection:
+            for at in np.concatenate(chosen):
+                assert ask(connection, form("/corrections", png(images[at]), labels[at]))[0] == 201
+        start = time.perf_counter()
+        after = train(kept)
+        seconds = time.perf_counter() - start
+    others, truth = seen.images[~teaches], labels[~teaches]
+    was, now = (int(np.sum(m.judge_as_they_are(others).labels != truth)) for m in (before, after))
+    own = [int(np.sum(model.predict(x_test) != y_test)) for model in (before, after)]
+    note = (
+        f"{was} errors, then {now}, of {len(truth):,}: {1 - now / was:.1%} fewer; "
+        f"on MNIST's test images {own[0]}, then {own[1]}"
+    )
+    return Result(seconds, 1 - now / len(truth), note)
+
+
+ROWS = [
+    Row("serve-latency", latency, target="twice GET /health plus 3 ms"),
+    Row("serve-load", load, target="no 5xx, no growth in memory"),
+    Row("serve-corrections", corrections, target="a third fewer errors on other writers"),
+]

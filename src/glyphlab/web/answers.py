@@ -1,0 +1,122 @@
+"""A model's answers to what a request carries."""
+
+import base64
+import io
+from typing import Any, cast
+
+import numpy as np
+from PIL import Image
+
+from glyphlab.errors import GlyphlabError
+from glyphlab.model.rows import Options, Reader
+from glyphlab.model.saved import Model
+from glyphlab.pictures.convention import DETAIL
+from glyphlab.web import schemas
+from glyphlab.web.uploads import Upload, open_pictures, open_pixels
+
+_TOP = 3
+
+
+def as_png(image: np.ndarray) -> bytes:
+    file = io.BytesIO()
+    Image.fromarray(image).save(file, "PNG")
+    return file.getvalue()
+
+
+class Answerer:
+    """Safe to call from several threads."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._names = dict(zip(model.classes.tolist(), model.class_names, strict=True))
+        self.classes = [schemas.Class(label=k, name=name) for k, name in self._names.items()]
+
+    def warm_up(self) -> None:
+        """Open the graph and import what preparing needs, so that no request waits for those."""
+        bar = np.pad(np.zeros((40, 4), np.uint8), 20, constant_values=255)
+        self._model.judge_as_they_are(self._model.template.prepare(bar)[None])
+
+    def prepare(self, pictures: list[Upload]) -> np.ndarray:
+        """(n, h, w): each picture as the model expects it."""
+        return np.array([self._model.template.prepare(g) for g in open_pictures(pictures, DETAIL)])
+
+    def predict_pictures(self, pictures: list[Upload], show: bool) -> schemas.Predictions:
+        return self._predict(self.prepare(pictures), [name for name, _ in pictures], show)
+
+    def predict_pixels(self, body: bytes, show: bool) -> schemas.Predictions:
+        data = self._model.template.match(open_pixels(body, self._model.image_size))
+        return self._predict(data.images, [None] * len(data), show)
+
+    def _predict(self, images: np.ndarray, files: list[Any], show: bool) -> schemas.Predictions:
+        found = self._model.judge_as_they_are(images)
+        each = zip(
+            files, found.labels.tolist(), found.status, found.probabilities, images, strict=True
+        )
+        predictions = [
+            schemas.Prediction(
+                file=file,
+                probabilities=shares.tolist(),
+                **self._answer(label, shares.max(), status, shares, image if show else None),
+            )
+            for file, label, status, shares, image in each
+        ]
+        return schemas.Predictions(predictions=predictions)
+
+    def read(self, pictures: list[Upload], asked: schemas.ReadOptions) -> schemas.Readings:
+        reader = Reader(self._model, Options(**asked.model_dump(exclude={"show"})))
+        each = zip(pictures, open_pictures(pictures, None), strict=True)
+        readings = [self._read(reader, file, grey, asked.show) for (file, _), grey in each]
+        return schemas.Readings(readings=readings)
+
+    def _read(self, reader: Reader, file: str, grey: np.ndarray, show: bool) -> schemas.Reading:
+        try:
+            (reading,) = reader.read([grey])
+        except GlyphlabError as error:
+            raise GlyphlabError(f"{file}: {error}") from error
+        best, *others = reading.guesses
+        symbols = [
+            schemas.Symbol(
+                box=s.box,
+                line=s.line,
+                **self._answer(
+                    s.label, s.confidence, s.status, s.probabilities, s.image if show else None
+                ),
+            )
+            for s in best.symbols
+        ]
+        return schemas.Reading(
+            file=file,
+            size=grey.shape,
+            text=best.text,
+            confidence=best.confidence,
+            status=cast(schemas.Status, reading.status),
+            symbols=symbols,
+            skipped=best.skipped,
+            other_guesses=[schemas.Guess(text=g.text, confidence=g.confidence) for g in others],
+        )
+
+    def _answer(
+        self,
+        label: int | str,
+        confidence: float,
+        status: str,
+        shares: np.ndarray,
+        image: np.ndarray | None,
+    ) -> dict[str, Any]:
+        """The fields of `schemas.Answer`."""
+        top = [
+            {**self.classes[at].model_dump(), "probability": float(shares[at])}
+            for at in np.argsort(-shares, kind="stable")[:_TOP]
+        ]
+        return {
+            "label": label,
+            "name": self._names[label],
+            "confidence": float(confidence),
+            "status": str(status),
+            "top": top,
+            "image": None if image is None else _data_url(image),
+        }
+
+
+def _data_url(image: np.ndarray) -> str:
+    return f"data:image/png;base64,{base64.b64encode(as_png(image)).decode()}"

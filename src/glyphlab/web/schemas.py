@@ -1,0 +1,115 @@
+"""The JSON that the API takes and gives. OpenAPI's description is made from it."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from glyphlab.model.rows import MOST_GUESSES, MOST_PAD, MOST_SYMBOLS, Finder
+
+Status = Literal["ok", "unsure", "unfamiliar", "blank"]
+Box = Annotated[
+    tuple[int, int, int, int], Field(description="x, y, width and height in the upright picture")
+]
+Size = Annotated[tuple[int, int], Field(description="Height and width")]
+Row = Annotated[list[float], Field(fail_fast=True)]
+Grid = Annotated[list[Row], Field(fail_fast=True)]
+
+
+class Pixels(BaseModel):
+    model_config = ConfigDict(strict=True, allow_inf_nan=False, extra="forbid")
+
+    images: Row | Grid | Annotated[list[Grid], Field(fail_fast=True)] = Field(
+        description="Flat rows of the model's size, or grids of any one size; or just one of either"
+    )
+    pixel_range: tuple[float, float] | None = Field(
+        None, description="Black and white, if the scale is not 0-255, 0-1 or -1 to 1"
+    )
+
+
+class ReadOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    guesses: int = Field(1, ge=1, le=MOST_GUESSES, description="How many distinct readings to give")
+    length: int | None = Field(None, ge=1, le=MOST_SYMBOLS, description="The number of symbols")
+    cells: int | None = Field(None, ge=1, le=MOST_SYMBOLS, description="Cut so many equal windows")
+    pad: int | None = Field(None, ge=1, le=MOST_PAD, description="Lead labels with zeros to this")
+    names: bool = Field(False, description="Write the classes' display names")
+    finder: Finder = Field("auto", description="Writing on paper, or tiles on a background")
+    show: bool = Field(False, description="Add the images that the model saw")
+
+
+class Class(BaseModel):
+    label: int | str
+    name: str
+
+
+class Candidate(Class):
+    probability: float
+
+
+class Answer(Class):
+    confidence: float
+    status: Status
+    top: list[Candidate] = Field(description="The three likeliest classes")
+    image: str | None = Field(description="With `show`, what the model saw, as a PNG data URL")
+
+
+class Prediction(Answer):
+    file: str | None
+    probabilities: list[float] = Field(description="In the order of the classes in /model")
+
+
+class Predictions(BaseModel):
+    predictions: list[Prediction]
+
+
+class Symbol(Answer):
+    box: Box
+    line: int
+
+
+class Guess(BaseModel):
+    text: str
+    confidence: float
+
+
+class Reading(Guess):
+    file: str
+    size: Size
+    status: Status
+    symbols: list[Symbol]
+    skipped: list[Box] = Field(description="Marks that were taken for no symbol")
+    other_guesses: list[Guess]
+
+
+class Readings(BaseModel):
+    readings: list[Reading]
+
+
+class Saved(Class):
+    id: str
+    file: str = Field(description="Its path inside the folder of corrections")
+    corrections: int = Field(description="How many the folder holds now")
+
+
+class Removed(BaseModel):
+    corrections: int
+
+
+class Description(BaseModel):
+    recipe: str | None
+    classes: list[Class]
+    image_size: Size
+    kind: Literal["strokes", "shapes", "photos"]
+    validation: dict[str, Any] | None
+    corrections: int | None = Field(description="How many are saved; null without --collect")
+    limits: dict[str, int]
+    version: str
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+class Refusal(BaseModel):
+    detail: str

@@ -1,0 +1,139 @@
+"""What a request carries, taken within limits. Nothing of it touches the disk."""
+
+import math
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+from pydantic import ValidationError
+from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
+from starlette.formparsers import MultiPartException, MultiPartParser
+from starlette.requests import Request
+
+from glyphlab.data.arrays import as_array, from_array
+from glyphlab.data.dataset import Dataset
+from glyphlab.data.options import Reading, Size, parse_range
+from glyphlab.data.picture_sets import open_one
+from glyphlab.data.wording import shown_size
+from glyphlab.errors import GlyphlabError
+from glyphlab.pictures.opening import MAX_PIXELS
+from glyphlab.web.schemas import Pixels
+
+# For one request.
+LIMITS = {
+    "bytes": 32_000_000,
+    "pictures": 100,
+    "pixels in pictures": MAX_PIXELS,
+    "images in JSON": 1000,
+    "values in JSON": 1_000_000,
+}
+
+_LONGEST_NAME = 255
+
+Upload = tuple[str, bytes]  # A file's name, which is only ever repeated, and its content.
+
+
+@dataclass(frozen=True)
+class Form:
+    pictures: list[Upload]
+    fields: dict[str, str]
+
+
+class _InMemory(MultiPartParser):
+    spool_max_size = LIMITS["bytes"]
+
+
+def _too_many(what: str) -> HTTPException:
+    advice = "Send fewer or smaller ones at a time."
+    return HTTPException(413, f"The limit is {LIMITS[what]:,} {what} for a request. {advice}")
+
+
+def _check(what: str, count: int) -> None:
+    if count > LIMITS[what]:
+        raise _too_many(what)
+
+
+def media_type(request: Request) -> str:
+    return request.headers.get("content-type", "").partition(";")[0].strip().lower()
+
+
+async def _chunks(request: Request) -> AsyncGenerator[bytes, None]:
+    _check("bytes", int(request.headers.get("content-length", 0)))
+    received = 0
+    async for chunk in request.stream():
+        received += len(chunk)
+        _check("bytes", received)  # A chunked body does not say its length beforehand.
+        yield chunk
+
+
+async def receive_body(request: Request) -> bytes:
+    return b"".join([chunk async for chunk in _chunks(request)])
+
+
+async def receive_form(request: Request) -> Form:
+    """A multipart form with at least one picture."""
+    advice = "Upload pictures as multipart/form-data in the field files: curl -F files=@seven.png"
+    if media_type(request) != "multipart/form-data":
+        raise HTTPException(415, f"The request is {media_type(request) or 'untyped'}. {advice}")
+    parser = _InMemory(request.headers, _chunks(request), max_files=LIMITS["pictures"])
+    try:
+        form = await parser.parse()
+    except MultiPartException as error:
+        if error.message.startswith("Too many files"):
+            raise _too_many("pictures") from error
+        raise HTTPException(400, f"{error.message} {advice}") from error
+    try:
+        files = [file for file in form.getlist("files") if isinstance(file, UploadFile)]
+        if not files or len(files) < len(form.getlist("files")):
+            raise GlyphlabError(f"The field files is missing, or holds text. {advice}")
+        return Form(
+            [((f.filename or "the picture")[-_LONGEST_NAME:], await f.read()) for f in files],
+            {name: value for name, value in form.items() if isinstance(value, str)},
+        )
+    finally:
+        await form.close()
+
+
+def open_pictures(pictures: list[Upload], at_least: int | None) -> list[np.ndarray]:
+    """Each picture in grey. `at_least` is as for `open_picture`."""
+    opened, pixels = [], 0
+    for picture in pictures:
+        try:
+            opened.append(open_one(picture, at_least))
+        except GlyphlabError as error:
+            if isinstance(error.__cause__, Image.DecompressionBombError):
+                raise HTTPException(413, str(error)) from error
+            raise
+        pixels += opened[-1].size
+        _check("pixels in pictures", pixels)
+    return opened
+
+
+def open_pixels(body: bytes, size: Size) -> Dataset:
+    """The images in a JSON body: an object like `Pixels`, or only its list."""
+    # Counted as text, since parsed values take many times the room.
+    _check("values in JSON", body.count(b",") + body.count(b"["))
+    if body.lstrip().startswith(b"["):
+        body = b'{"images":%b}' % body
+    d = math.prod(size)
+    expected = f'Expected {{"images": [...]}}, each a row of {d} numbers or a grid of rows.'
+    if body.count(b":") > len(Pixels.model_fields):  # Objects take more room still.
+        raise GlyphlabError(f"The body has fields besides images and pixel_range. {expected}")
+    try:
+        given = Pixels.model_validate_json(body)
+    except ValidationError as error:
+        # Of the forms that the images may take, the one that got furthest is the one meant.
+        fault = max(error.errors(include_input=False), key=lambda fault: len(fault["loc"]))
+        field, *path = fault["loc"] or ["The body"]
+        place = "".join(f"[{at}]" for at in path if isinstance(at, int))
+        raise GlyphlabError(f"{str(field)[:40]}{place}: {fault['msg']}. {expected}") from error
+    array = as_array(given.images, "images")
+    if array.shape == size or (array.ndim < 3 and array.shape[-1] == d):
+        array = array.reshape(-1, *size)
+    if array.ndim < 3 or not array.size:
+        raise GlyphlabError(f"images has the shape {shown_size(array.shape)}. {expected}")
+    _check("images in JSON", len(array))
+    scale = given.pixel_range and parse_range(given.pixel_range)
+    return from_array(array, "images", Reading(pixel_range=scale))

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+import glyphlab
+from glyphlab.steps.classifiers.knn import KNN
+from glyphlab.steps.emphasis import emphasise
+from glyphlab.validation.problem import Problem
+
+
+def posed(digits, *sizes):
+    n, notes = sum(sizes), []
+    problem = Problem(digits[0][:n], digits[1][:n], np.arange(n), np.ones(n), 10)
+    parts = tuple((f"source{at}", size) for at, size in enumerate(sizes))
+    return emphasise(problem, parts, notes.append), notes
+
+
+@pytest.mark.parametrize(
+    ("sizes", "copies"),
+    [
+        ((2000, 10), 300),
+        ((10, 2000, 10), 400),
+        ((2000, 100), 400),
+        ((2000, 101), 0),
+        ((50,) * 40, 0),
+        ((1000, *[50] * 5), 0),
+    ],
+)
+def test_only_small_sources_get_copies_and_not_too_many(digits, sizes, copies):
+    problem, notes = posed(digits, *sizes)
+    grown = problem.for_fitting()
+    assert len(grown) - len(problem) == copies
+    assert len(notes) == bool(copies)
+    assert grown.weights.sum() == pytest.approx(problem.weights.sum())
+
+
+def test_copies_come_only_from_the_rows_that_are_taken(digits):
+    problem, _ = posed(digits, 1000, 4)
+    side = problem.take(np.array([5, 1001, 7]))
+    grown = side.for_fitting()
+    assert grown.groups.tolist() == [5, 1001, 7] + [1001] * 30
+    assert (grown.y[3:] == problem.y[1001]).all()
+    assert np.array_equal(grown.images[:3], digits[0][[5, 1001, 7]])
+    assert len(np.unique(grown.images, axis=0)) == 33
+    assert len(problem.take(np.arange(9)).for_fitting()) == 9
+
+
+@pytest.mark.parametrize("workflow", [glyphlab.train, glyphlab.compare])
+def test_workflows_learn_from_copies_and_score_none(digits, monkeypatch, workflow):
+    x, y, *_ = digits
+    fitted, fit = [], KNN._fit
+
+    def spy(self, examples):
+        copies = examples.weights < 1
+        assert np.isin(examples.groups[copies], examples.groups[~copies]).all()
+        fitted.append((int((~copies).sum()), int(copies.sum())))
+        fit(self, examples)
+
+    monkeypatch.setattr(KNN, "_fit", spy)
+    data = glyphlab.load_data((x[:500], y[:500]), (x[500:510], y[500:510]))
+    recipe = "knn" if workflow is glyphlab.train else ["knn"]
+    run = workflow(data, recipe, jobs=1, report=False, verbose=False)
+    # Each image, with its ten copies if it has any, is on the training side of four folds in five.
+    assert np.sum(fitted[:5], axis=0).tolist() == [4 * 510, 4 * 100]
+    assert any("10 images would count for little beside 500" in note for note in run["notes"])
+    if workflow is glyphlab.train:
+        assert (run["validation"]["images"], fitted[5]) == (510, (510, 100))
