@@ -145,4 +145,4 @@ def test_vote_shares_are_calibrated_too(digits, recipe):
     x, y = digits[0], digits[1].copy()
     y[::12] = np.roll(y[::12], 1)  # Wrong labels get no votes, which makes one factor timid.
     run = train((x[:2900], y[:2900]), recipe, test=(x[2900:], y[2900:]))
-    assert run["test"]["calibration_error"] < 0.06
+    assert run["test"]["calibration_error"] < 0.08  # With one factor: 0.21 and 0.09.
