@@ -12,6 +12,7 @@ from benchmarks import datasets
 from benchmarks.harness import GLYPHLAB, Result, Row, time_command
 
 SLOTS = [(5, 20), (42, 55), (78, 92), (111, 128), (150, 162)]  # Left edges, as in study 3.
+SIGN_CNN = "cnn(16, epochs=11)"  # As in the row cnn-signs.
 STUDY_SVM = "standardize | pca(0.91) | svm(C=5)"
 STUDY_FOREST = "standardize | forest"
 
@@ -104,7 +105,7 @@ def strangers(seed):
 
 
 ROWS = [
-    Row("strips-cnn", partial(strips, "cnn"), target="99%, 99.8% in five, 15 s; 25 of 25"),
+    Row("strips-cnn", partial(strips, SIGN_CNN), target="99%, 99.8% in five, 15 s; 25 of 25"),
     Row("strips-svm", partial(strips, STUDY_SVM), by_default=False),
     Row("strips-forest", partial(strips, STUDY_FOREST), by_default=False),
     Row("digits-cvl", partial(single_digits, "cvl-digits", "valid.npz"), target="97%"),

@@ -20,6 +20,7 @@ Finder = Literal["auto", "ink", "tiles"]
 
 MOST_GUESSES, MOST_SYMBOLS, MOST_PAD = 100, 1000, 20
 _LEAST_FAMILIARITY = 1e-4
+_FAMILIARITY_WEIGHT = 2.0  # Against the classes, which say nothing of whether it is a symbol.
 _LEAST_PROBABILITY = 1e-12
 _SPACE = 1.2  # A gap of so many symbol heights is a space, if the other gaps are much narrower.
 
@@ -184,7 +185,8 @@ class Reader:
             return [Reading([Guess("", 1.0, [], list)], "blank") for _ in lattices]
         verdicts = self._model.judge_as_they_are(np.array(images))
         familiarity = np.maximum(verdicts.familiarity, _LEAST_FAMILIARITY)[:, None]
-        scores = np.log(np.maximum(verdicts.probabilities, _LEAST_PROBABILITY) * familiarity)
+        scores = np.log(np.maximum(verdicts.probabilities, _LEAST_PROBABILITY))
+        scores += _FAMILIARITY_WEIGHT * np.log(familiarity)
         starts = np.cumsum([0] + [len(lattice.images) for lattice in lattices]).tolist()
         return [
             self._reading(lattice, scores[start:end], verdicts, start)
@@ -221,7 +223,9 @@ class Reader:
         if not paths:  # Nothing has that length. What is there still helps to see why.
             paths = [path._replace(confidence=0.0) for path in decode(lattice, scores, guesses)]
         statuses = {str(verdicts.status[start + at]) for at, _ in paths[0].symbols}
-        if paths[0].confidence < self._model.thresholds.confidence:
+        if paths[0].confidence < self._model.thresholds.confidence or _skips_much(
+            lattice, paths[0]
+        ):
             statuses.add("unsure")
         if not paths[0].symbols:
             statuses = {"unfamiliar" if paths[0].skipped else "blank"}
@@ -263,6 +267,14 @@ class Reader:
             usual = np.quantile(gaps[same & (lines[1:] == line)], 0.5, method="lower")
             wide = gap > max(_SPACE * np.median(boxes[lines == line, 3]), 2.5 * usual)
             yield " " if wide else self.separator
+
+
+def _skips_much(lattice: Lattice, path: Path) -> bool:
+    """Whether a mark as tall as a symbol was passed over. It may be one that is badly written."""
+    if not path.skipped or not path.symbols:
+        return False
+    boxes = np.array([lattice.symbols[at].box for at, _ in path.symbols])
+    return bool(max(box[3] for box in path.skipped) > 0.7 * np.median(boxes[:, 3]))
 
 
 def _at_once(pictures: Any) -> int:

@@ -124,7 +124,9 @@ class Convention:
 
 def _holds_square(marked: np.ndarray, side: int) -> np.ndarray:
     """(n,) whether a square of this side fits inside what is marked."""
-    for _ in range(side - 1):
+    step = 1 + side // 16
+    marked = marked[:, ::step, ::step]
+    for _ in range(side // step - 1):
         marked = marked[:, 1:] & marked[:, :-1]
         marked = marked[:, :, 1:] & marked[:, :, :-1]
     return np.any(marked, axis=(1, 2))

@@ -22,9 +22,9 @@ _LONGEST_RUN = 7
 # Sizes are shares of the line's height. Costs are in nats, to be set against the model's doubt.
 _SMALLEST, _FULL_SIZE, _WIDE, _WIDEST = 0.3, 0.62, 1.25, 2.0
 _WIDEST_GAP = 0.35
-_SMALL_COST, _WIDE_COST, _GAP_COST = 12.0, 2.0, 8.0
-_CUT_COST, _JOIN_COST = 0.7, 0.3
-_SKIP_COST = 4.0  # For a stroke as long as the line is high.
+_SMALL_COST, _WIDE_COST, _GAP_COST = 18.0, 4.0, 12.0
+_CUT_COST, _JOIN_COST = 0.9, 0.7
+_SKIP_COST = 3.0  # For a stroke as long as the line is high.
 
 
 @dataclass(frozen=True)
@@ -97,6 +97,8 @@ def _skip_cost(piece: Piece, height: float, stroke: float) -> float:
     length = piece.mark.mass / stroke / height
     if piece.mark.height < _SMALLEST * height:
         length = min(length, 1.0) / 2  # A dot, a dash, or the line that joins two symbols.
+    elif piece.mark.height > _FULL_SIZE * height:
+        length *= 3  # Better a doubtful symbol than a missing one.
     return _SKIP_COST * length + _CUT_COST * (piece.cut_before + piece.cut_after)
 
 
