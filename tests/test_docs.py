@@ -5,7 +5,11 @@ import runpy
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
+from PIL import Image
+
+import glyphlab
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -17,13 +21,35 @@ def examples(page):
     return [(kind, text) for kind, text in blocks if kind == "console" or text.startswith("import")]
 
 
+@pytest.fixture
+def readers_files(page, kaggle, digits, monkeypatch):
+    """The files that the examples take for granted."""
+    x, y = digits[0][:100], digits[1][:100]
+    if page.name != "training.md":  # That page makes its own.
+        glyphlab.train((x, y), "knn", out="run", report=False).model.save("model.onnx")
+    Path("mnist").mkdir()  # A folder of this name is used instead of a download.
+    np.savez("mnist/train.npz", images=x, labels=y)
+    np.save("images.npy", x)
+    np.save("strips.npy", np.concatenate([x[:3], x[3:6]], axis=2))
+    singles = ["my-seven.jpg", "one.jpg", "two.png", "photos/a.png"]
+    for folder in ("my-symbols", "my-digits", "mine"):
+        singles += [f"{folder}/{y[i]}/{i}.png" for i in range(12)]
+    pictures = {name: digits[2][i] for i, name in enumerate(singles)}
+    pictures |= dict.fromkeys(["photo.jpg", "form.png"], np.hstack(x[:6]))
+    for name, image in pictures.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(255 - image.repeat(3, 0).repeat(3, 1)).save(name)
+    monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
+
+
 @pytest.mark.parametrize("page", [p for p in PAGES if examples(p)], ids=lambda page: page.name)
-def test_examples_run(page, command, kaggle):
+def test_examples_run(page, command, readers_files):
     for kind, text in examples(page):
         if kind == "python":
             exec(text, {})
         for line in re.findall(r"^\$ glyphlab (.*)", text, re.M):
-            status, _, err = command(*shlex.split(line, comments=True))
+            words = shlex.split(line, comments=True)
+            status, _, err = command(*words, *(["--port=0"] if words[0] == "serve" else []))
             assert status == 0, f"{line}\n{err}"
 
 

@@ -146,3 +146,24 @@ def test_vote_shares_are_calibrated_too(digits, recipe):
     y[::12] = np.roll(y[::12], 1)  # Wrong labels get no votes, which makes one factor timid.
     run = train((x[:2900], y[:2900]), recipe, test=(x[2900:], y[2900:]))
     assert run["test"]["calibration_error"] < 0.08  # With one factor: 0.21 and 0.09.
+
+
+def test_labels_that_look_like_formulas_read_back(digits):
+    run = train((digits[0][:3], ["=a", "@b", "+"]), predict=digits[0][:3], out="run", report=False)
+    assert "1,'=a" in Path("run/predictions.csv").read_text()
+    read_back = glyphlab.load_data(digits[0][:3], labels="run/predictions.csv")
+    assert read_back.labels.tolist() == run.predictions.labels.tolist() == ["=a", "@b", "+"]
+
+
+def test_a_bad_label_does_not_cost_an_image_its_prediction(kaggle):
+    lines = Path("labelled.csv").read_text().splitlines()
+    Path("labelled.csv").write_text("\n".join([*lines[:-1], lines[-1][1:]]))
+    assert len(train("train.csv", predict="labelled.csv").predictions) == 100
+
+
+def test_a_small_last_shard_is_no_small_source(digits):
+    Path("shards").mkdir()
+    for number, rows in enumerate((slice(400), slice(400, 405))):
+        np.savez(f"shards/train-{number}.npz", images=digits[0][rows], labels=digits[1][rows])
+    run = train("shards")
+    assert run["data"]["images"] == 405 and not any("copies" in note for note in run["notes"])

@@ -1,8 +1,5 @@
 """The `glyphlab` command. Each subcommand parses, calls one function and shows the result."""
 
-import atexit
-import gc
-import os
 import sys
 from typing import Annotated
 
@@ -54,12 +51,6 @@ def _options(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    if arguments is None:
-        # The libraries make a million lasting objects, which the collector would search many times.
-        gc.set_threshold(200_000)
-        atexit.register(gc.freeze)
-        # After each product, OpenBLAS's threads would spin on the cores that ours need.
-        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "12")
     try:
         with typed(sys.argv[1:] if arguments is None else arguments):
             app(arguments, prog_name="glyphlab")

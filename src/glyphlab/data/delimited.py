@@ -13,6 +13,7 @@ import numpy as np
 
 from glyphlab import cores
 from glyphlab.data.cells import Cells, number, padded, unpadded
+from glyphlab.data.formulas import unescaped
 from glyphlab.data.options import Reading
 from glyphlab.data.pixels import Block
 from glyphlab.data.sources import File, explained
@@ -82,7 +83,7 @@ def read_rows(file: File) -> list[tuple[int, list[str]]]:
     # A delimiter is in most lines; a comma or a tab in a few belongs to a label.
     marks = (mark for mark in "\t;," if 2 * sum(mark in line for line in filled) > len(filled))
     delimiter = next(marks, _OWN_DELIMITER)
-    split = ([cell.strip() for cell in _split(line, delimiter)] for line in lines)
+    split = ([unescaped(cell.strip()) for cell in _split(line, delimiter)] for line in lines)
     rows = [(at, cells) for at, cells in enumerate(split, 1) if any(cells)]
     widths = [sum(map(bool, cells)) for _, cells in rows[:_TOP_LINES]]
     return rows[next((i for i, width in enumerate(widths) if width > 1), 0) :]

@@ -176,7 +176,7 @@ def _read_split(
             part = with_label_file(part, labels, reading)
         parts.append(part)
         reading = replace(reading, expect=reading.expect or part.size)
-    return merge(parts)
+    return replace(merge(parts), parts=())  # Shards are one source, however small the last.
 
 
 def _picture_splits(pictures: list[File]) -> dict[File, str | None]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from glyphlab.data.delimited import read_rows
+from glyphlab.data.formulas import escaped
 from glyphlab.data.labels import text_array
 from glyphlab.data.names import IDS, bare
 from glyphlab.data.sources import on_disk
@@ -17,17 +18,13 @@ from glyphlab.files import write_atomically
 
 Column = np.ndarray | Sequence[object]
 
-# A spreadsheet runs a cell that starts with one of these, unless it is a number or stands alone.
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]\s*\S")  # noqa: RUF001
-_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 # Python 3.11's csv module leaves a carriage return bare, and what follows would start a row.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^$')
 
 
 def _text_cell(text: str) -> str:
     """`text` in quotes if it needs them, and behind an apostrophe if it would be a formula."""
-    if _FORMULA.match(text) and not _NUMBER.fullmatch(text):
-        text = f"'{text}"
+    text = escaped(text)
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 

@@ -128,6 +128,7 @@ def _affordable_rows(budget: Budget, problem: Problem) -> np.ndarray:
     for c in range(problem.class_count):
         rows = np.flatnonzero(problem.y == c)
         turn[rng.permutation(rows)] = np.arange(len(rows)) / len(rows)
+    turn[problem.weights > 1] = 0  # The few images that the user added are never the ones to go.
     order, estimator = (
         np.argsort(turn, kind="stable"),
         make_classifier("quick", seed=0, device=None),

@@ -39,9 +39,14 @@ def load_unseen(
     They are brought to its convention. Of a source with two splits, that is the test split.
     """
     template = target.template if isinstance(target, Model) else Template.of(target)
+    if not labelled and reading.get("label_column") is None:
+        reading["label_column"] = (
+            "none"  # A missing or bad label must not cost an image its answer.
+        )
     data = load(source, note, like=template, **reading)
     if data.test is not None and (data.test.labels is not None or not labelled):
         note(f"{data.source} holds two splits; using the {len(data.test):,} test images.")
+        note(*data.test.notes)
         data = data.test
     if labelled:
         require_labels(data, "scored")
