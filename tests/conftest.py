@@ -51,7 +51,7 @@ def command(capsys):
 
 @pytest.fixture
 def kaggle(digits):
-    """Writes train.csv (400 images), labelled.csv and test.csv (100), and gives the latter's labels."""
+    """Writes train.csv (400 images), labelled.csv and test.csv (100), and gives their labels."""
     x, y, x_test, y_test = digits
     pixels = ",".join(f"pixel{i}" for i in range(784))
     for name, header, table in (

@@ -20,7 +20,8 @@ train, test = (pandas.read_csv(path) for path in sys.argv[1:3])
 y = train.pop("label")
 x, test = (table.to_numpy(numpy.float32) / 255 for table in (train, test))
 labels = SVC(C=5).fit(x, y).predict(test)
-pandas.DataFrame({"ImageId": range(1, len(test) + 1), "Label": labels}).to_csv(sys.argv[3], index=False)
+answers = pandas.DataFrame({"ImageId": range(1, len(test) + 1), "Label": labels})
+answers.to_csv(sys.argv[3], index=False)
 """
 
 

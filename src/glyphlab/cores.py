@@ -81,7 +81,7 @@ def spread(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
 
 
 def stop_if_abandoned() -> None:
-    """For long work under `spread` to call now and then, since Ctrl-C reaches only the main thread."""
+    """Long work under `spread` calls this now and then, as Ctrl-C reaches only the main thread."""
     if (stop := _stop.get()) and stop.is_set():
         raise CancelledError
 

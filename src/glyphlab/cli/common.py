@@ -18,7 +18,9 @@ def option(*names: str, metavar: str, text: str) -> Any:
 Data = Annotated[
     list[str], typer.Argument(metavar="DATA...", help="Files, folders or named sets, to be merged.")
 ]
-ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model.onnx, its folder, or digits.")]
+ModelFile = Annotated[
+    Path, typer.Argument(metavar="MODEL", help="A model.onnx, its folder, or digits.")
+]
 Out = Annotated[
     Path | None,
     option("--out", metavar="DIR", text="Where to save; by default, under glyphlab-runs/."),

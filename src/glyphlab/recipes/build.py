@@ -93,7 +93,7 @@ def _step(call: Call, shared: dict[str, Any]) -> Step:
 
 
 def _member_number(wanted: Recipe, members: Any, call: Call) -> int:
-    """The place of the member that is spelled as `wanted`, or of the only one that uses that step."""
+    """The place of the member spelled as `wanted`, or of the only one that uses that step."""
     texts = [str(member) for member in members] if isinstance(members, tuple) else []
     if str(wanted) in texts:
         return texts.index(str(wanted))
@@ -109,8 +109,8 @@ def _member_number(wanted: Recipe, members: Any, call: Call) -> int:
 def _argument(value: Any, rule: Rule, call: Call, shared: dict[str, Any]) -> Any:
     if isinstance(value, Choices):
         raise GlyphlabError(
-            f"In {call}: {value} lists values to search, which is for glyphlab tune. Give one value "
-            "here; a value of several parts is a tuple, as in (256, 128)."
+            f"In {call}: {value} lists values to search, which is for glyphlab tune. Give one "
+            "value here; a value of several parts is a tuple, as in (256, 128)."
         )
     if isinstance(value, tuple):
         # With one seed, vote(cnn, cnn) would train the same network twice.

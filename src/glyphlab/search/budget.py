@@ -75,7 +75,7 @@ class Budget:
         return fit(make_classifier(recipe, seed=self.seed, device=self.device), problem)
 
     def try_out(self, recipe: str, problem: Problem, splits: list[Split]) -> Trial:
-        """One split at a time, so that each has all the cores and takes the time that is planned."""
+        """One split at a time, so that each has all the cores and takes the planned time."""
         with workers(problem, None) as run:
             judges = (Judge(problem, [split], run, self.seed, self.device) for split in splits)
             parts = [next(judge.trials([recipe])) for judge in judges]

@@ -46,7 +46,7 @@ class Axis:
 
 
 class Space:
-    """A recipe's own lists if it has any; else the default spaces of the parameters it leaves open."""
+    """A recipe's own lists if it has any; else the default spaces of its open parameters."""
 
     def __init__(self, text: str) -> None:
         self._recipe = parse(text)

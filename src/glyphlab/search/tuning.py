@@ -107,7 +107,7 @@ def _search_by_tpe(search: Search, log: _Log) -> None:
     study = optuna.create_study(direction="maximize", sampler=sampler)
     optuna.logging.set_verbosity(verbosity)
     places = optuna.distributions
-    distributions = {
+    distributions: dict[str, Any] = {
         axis.name: places.IntDistribution(0, len(axis.values) - 1)
         if axis.numeric
         else places.CategoricalDistribution(range(len(axis.values)))

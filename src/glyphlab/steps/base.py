@@ -194,7 +194,7 @@ class Classifier(Scoring, ClassifierMixin, Step):
         return self
 
     def sweep(self, values: list[Any], X: Any, y: Any, sample_weight: Any = None) -> Sweep:
-        """Fit for each value of the parameter `sweeps`. The result gives each one's class scores."""
+        """Fit for each value of the parameter `sweeps`. The result gives each one's scores."""
         return self._sweep(values, self._examples(X, y, sample_weight, None))
 
     def _sweep(self, values: list[Any], examples: Examples) -> Sweep:

@@ -25,7 +25,7 @@ def warped(
     degrees: float | np.ndarray = 0,
     elastic: float = 0,
 ) -> np.ndarray:
-    """Turn anticlockwise, by one angle or one for each image, and bend by about `elastic` pixels."""
+    """Turn anticlockwise, by one angle or one an image, and bend by about `elastic` pixels."""
     n, h, w = images.shape
     angles = np.broadcast_to(np.radians(degrees, dtype=np.float32), n)[:, None, None]
     knots = rng.standard_normal((2, n, _KNOTS, _KNOTS), np.float32) * np.float32(elastic)

@@ -20,7 +20,7 @@ _HOLDOUT_MOST = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """Held-out `rows` with their probabilities, and the numbers that calibrated the class scores."""
+    """Held-out `rows` with their probabilities, and the numbers that calibrated those."""
 
     rows: np.ndarray
     probabilities: np.ndarray

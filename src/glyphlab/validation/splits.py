@@ -32,8 +32,8 @@ def _split(held: np.ndarray) -> Split:
 def _turns(y: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator) -> np.ndarray:
     """For each row, its group's place in a queue that is ordered by class and otherwise random.
 
-    A group gets -1 if it holds all of some class, or is most of one class and nothing else (as blank
-    cells are). Holding it out would measure a model that had hardly met the class.
+    A group gets -1 if it holds all of some class, or is most of one class and nothing else (as
+    blank cells are). Holding it out would measure a model that had hardly met the class.
     """
     groups = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
     y = np.unique(y, return_inverse=True)[1]

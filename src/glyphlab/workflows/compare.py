@@ -144,5 +144,5 @@ def _leaderboard(rows: list[dict[str, Any]], method: str) -> str:
         if "error" not in row
     ]
     failures = [f"Failed: {row['recipe']}: {row['error']}" for row in rows if "error" in row]
-    key = f"* the best, or not told apart from it by a paired test. By {method}; times are for one fit."
+    key = f"* the best, or level with it in a paired test. By {method}; times are for one fit."
     return "\n".join([table(header, cells), *failures, key])

@@ -186,7 +186,7 @@ def _unseen_images(
 
 
 def _add_near_copies(run: Run, data: Dataset) -> None:
-    """Score the test images that are nearly training images apart. A model file cannot know them."""
+    """Count the test images that are nearly training images. A model file cannot know them."""
     if (test := run.test) is None:
         return
     images = np.concatenate([data.images, test.data.images[test.rows]])

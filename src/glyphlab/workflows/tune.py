@@ -47,7 +47,7 @@ def tune(
     verbose: bool = True,
     **reading: Any,
 ) -> Run:
-    """Try the values listed in the recipe `model`, or its steps' default spaces, and train the best.
+    """Try the values listed in the recipe `model`, or its default spaces, and train the best.
 
     A fifth of the images is kept out of the search, and gives the winner's validation score. The
     saved model is trained on all. Parameters not listed are as for `train` and `compare`.

@@ -30,7 +30,7 @@ class Quick(Classifier):
     normalise : whether to start with moments; 'auto' tries both on a sample of the training images
     components : how many principal components the SVM sees
     C : the SVM's cost of an error
-    seed : sets the trial's sample, the bent copies that are added to a small set, and the SVM's seed
+    seed : sets the trial's sample, the bent copies for a small set, and the SVM's seed
     """
 
     takes = "images"

@@ -16,7 +16,7 @@ class NearZeroVariance(Transform):
 
     Parameters
     ----------
-    ratio : a pixel may go if its commonest value is more than this many times as frequent as the next
+    ratio : a pixel may go if its commonest value is over this many times as frequent as the next
     distinct : and if its distinct values number at most this share of the images
 
     Attributes

@@ -45,7 +45,7 @@ class PCA(Transform):
         return self.sample
 
     def may_truncate(self, n: int, d: int) -> bool:
-        """Whether to seek only the wanted axes, since finding all grows with the cube of the size."""
+        """Whether to seek only the wanted axes, as finding all grows with the cube of the size."""
         size = min(n, d)
         return isinstance(self.components, Integral) and size > max(
             _ALWAYS_EXACT, 5 * self.components

@@ -12,7 +12,7 @@ _NOTHING = -(2**63)
 
 
 @njit(inline="always")
-def _key(value: float, index: int) -> int:
+def _key(value: float | np.floating, index: int) -> int:
     """An integer that sorts as `value` does. Its maximum vectorises; an argmax does not."""
     bits = np.int64(np.float32(value).view(np.int32))
     return int(((bits ^ ((bits >> 31) & 0x7FFFFFFF)) << 32) | index)

@@ -44,7 +44,7 @@ class TwoClassProblem:
         self._bias = 0.0
 
     def solve(self, costs: np.ndarray, tolerance: float) -> Solution:
-        """Solve with each row's cost of error. A later call, with no cost lower, goes on from here."""
+        """Solve with each row's cost of error. A later call, with none lower, goes on from here."""
         n = len(self._rows)
         self._low, self._high = (
             np.minimum(self._signs * costs, 0),
@@ -112,18 +112,19 @@ class TwoClassProblem:
 
     def _optimise_together(self, working: np.ndarray, tolerance: float) -> None:
         matrix = self._values.matrix(self._rows[working])
-        state = [a[working] for a in (self._coefs, self._residuals, self._low, self._high)]
+        coefs, residuals = self._coefs[working], self._residuals[working]
+        low, high = self._low[working], self._high[working]
         steps = _STEPS_AT_ONCE
         while steps == _STEPS_AT_ONCE:
             cores.stop_if_abandoned()
-            steps = optimise(matrix, *state, tolerance, _STEPS_AT_ONCE)
+            steps = optimise(matrix, coefs, residuals, low, high, tolerance, _STEPS_AT_ONCE)
             self._steps_left -= steps + 1
-            if self._steps_left < 0 or not np.isfinite(state[1]).all():
+            if self._steps_left < 0 or not np.isfinite(residuals).all():
                 raise GlyphlabError(
                     "svm cannot reach an optimum: C or the kernel's values are too large for "
                     "this data. Lower C or gamma, or scale the features first, as in minmax | svm."
                 )
-        self._coefs[working], self._residuals[working] = state[:2]
+        self._coefs[working], self._residuals[working] = coefs, residuals
 
     def _movable_residuals(self, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The residuals of rows that can rise (else -inf), and of rows that can fall (else inf)."""

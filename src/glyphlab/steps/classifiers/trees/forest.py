@@ -72,7 +72,8 @@ class Forest(Classifier):
             grown = grower.grow(examples.weights * draws, rng)
             return grown.tree, importances(grown.gains)
 
-        trees, gains = [], np.zeros(examples.x.shape[1])
+        trees: list[Tree] = []
+        gains = np.zeros(examples.x.shape[1])
         with progress.task("Growing trees", self.trees) as task:
             for tree, tree_gains in cores.spread(grow, range(self.trees)):
                 if not trees:

@@ -33,7 +33,9 @@ def grow(
 ) -> tuple[int, int]:
     """Grow one tree by Gini impurity, and return its root and how many splits it has.
 
-    `columns` is (d, all rows) bytes, and `by_row` its transpose. `rows`, `y` and `weights` describe the rows to use, and are
+    `columns` is (d, all rows) bytes, and `by_row` its transpose.
+
+    `rows`, `y` and `weights` describe the rows to use, and are
     reordered. `limits` is (depth, features tried, smallest leaf, smallest split). Each split fills
     a row of `splits` with its feature, threshold and two children, and adds to its feature's
     `gains`. `leaves[row]` becomes the row's class if its leaf is pure, else a number of that leaf
@@ -126,7 +128,7 @@ def grow(
                     best_threshold = (np.int64(present[step]) + present[step + 1]) // 2
 
         if best_feature < 0:
-            node = ~(np.int64(classes[0]) if pure else leaf_count)
+            node = ~(int(np.int64(classes[0])) if pure else leaf_count)
             leaf_count += not pure
             for i in range(size):
                 leaves[here[i]] = ~node
