@@ -1,7 +1,7 @@
 """Rebuild the bundled model: python -m scripts.digits
 
 It needs the torch extra, MNIST, and the fonts that glyphs.py lists. It uses only MNIST's training
-split, and takes about five minutes on two cores.
+split, and takes about twelve minutes of processor time.
 """
 
 from dataclasses import asdict, replace
@@ -17,14 +17,15 @@ from glyphlab.data.duplicates import image_hashes
 from glyphlab.model.answers import Answers
 from glyphlab.model.assemble import assemble
 from glyphlab.model.container import pack
+from glyphlab.model.familiarity import STRANGERS
 from glyphlab.model.saved import BUNDLED
 from glyphlab.pictures.convention import Convention
 from glyphlab.validation.calibration import fit_sharpness
 from glyphlab.validation.scores import score
 from scripts.digits.material import NO_DIGIT, proposals, singles
 
-RECIPE = "cnn(epochs=5, augment=0.9, views=1)"
-SINGLES, ROWS = 80_000, 7_000
+RECIPE = "cnn(epochs=8, augment=1, views=1)"
+SINGLES, ROWS = 100_000, 6_000
 HELD_OUT = 1 / 12
 
 
@@ -56,8 +57,19 @@ def build(mnist, convention, network, training, held):
     data = replace(data, convention=convention)
     model = assemble(network, data, sharpness, answers, rejects=True, **facts)
     model.save(BUNDLED["digits"])
+    return finish(model, mnist, data.images[rows])
+
+
+def finish(model, mnist, held_digits):
+    """The bytes to ship, from the saved model."""
+    # The class for what is no digit lowers familiarity, so the threshold is set anew.
+    familiarity = model.judge_as_they_are(held_digits).familiarity
+    lowest = round(float(np.quantile(familiarity, STRANGERS)), 4)
+    manifest = model.manifest | {
+        "thresholds": asdict(replace(model.thresholds, familiarity=lowest))
+    }
     # No one can hold a synthetic image, so only MNIST's hashes are worth their room.
-    return pack(_halved(BUNDLED["digits"]), model.manifest, image_hashes(mnist.images))
+    return pack(_halved(BUNDLED["digits"]), manifest, image_hashes(mnist.images))
 
 
 def _halved(path: Path) -> bytes:

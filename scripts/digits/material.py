@@ -9,13 +9,13 @@ from scripts.digits.glyphs import Writer
 from scripts.digits.scenes import compose, photograph
 
 NO_DIGIT = 10
-_WRONG_PROPOSALS_KEPT = 0.25
+_WRONG_PROPOSALS_KEPT = 0.22
 
 
 def singles(rng, mnist, convention, count):
-    """Pen paths and fonts. Some are damaged as a failing pen or a tight crop would."""
+    """Digits by many hands. Some are blurred, and some have a gap where the pen failed."""
     for _ in range(count):
-        writer = Writer(rng, mnist, rng.uniform(20, 44), shares=[0, 0.87, 0.13])
+        writer = Writer(rng, mnist, rng.uniform(20, 44), shares=[0.2, 0.7, 0.1])
         label = NO_DIGIT if rng.random() < 0.05 else int(rng.integers(10))
         ink = writer.write_no_digit() if label == NO_DIGIT else writer.write(label)
         if rng.random() < 0.3:
@@ -44,7 +44,7 @@ def proposals(rng, mnist, convention, rows):
             if found[best] > 0.86 and purity[best] > 0.83:
                 yield frame(run.ink, convention), scene.digits[best]
             elif (
-                min(found[best], purity[best]) < 0.68
+                (found[best] < 0.6 or purity[best] < 0.68)
                 and rng.random() < _WRONG_PROPOSALS_KEPT
                 and not _is_upright_stroke(run.ink)
             ):

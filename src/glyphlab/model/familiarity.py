@@ -17,7 +17,7 @@ _COMPONENTS = 48
 _PROTOTYPES = 256
 _FITTED, _MEASURED = 2500, 4000  # Images.
 _MOST_PIXELS = 2**25  # In each of those samples.
-_STRANGERS = 0.004  # The share of unseen images that may be called unfamiliar.
+STRANGERS = 0.004  # The share of unseen images that may be called unfamiliar.
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Familiarity:
         prototypes = _centres(known @ axes, rng)
         distances = (others**2).sum(axis=1) + _gaps(others @ axes, prototypes).min(axis=1)
         # The largest of a few distances says little about the largest of many.
-        slack = 1 + 4 / math.sqrt(len(others)) * (len(others) * _STRANGERS < 1)
-        limit = float(np.quantile(distances, 1 - _STRANGERS)) * slack
+        slack = 1 + 4 / math.sqrt(len(others)) * (len(others) * STRANGERS < 1)
+        limit = float(np.quantile(distances, 1 - STRANGERS)) * slack
         return cls(mean, scale, axes, prototypes, max(limit, 1.0))
 
     def emit(self, g: Graph, images: Value, size: tuple[int, int]) -> Value:

@@ -58,7 +58,7 @@ class Verdicts:
     confidence : (n,) each label's probability
     status : (n,) "ok", "unsure", "unfamiliar" or "blank"
     probabilities : (n, classes)
-    familiarity : (n,) from 0 to 1; an image under 0.5 is unlike the training images
+    familiarity : (n,) from 0 to 1; low for an image unlike the training images
     images : (n, h, w) what the model saw
     """
 
