@@ -13,6 +13,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import glyphlab
 from glyphlab.search import cache, workers
+from glyphlab.steps.classifiers.linear.sgd import SGD
 
 RECIPES = ["knn(1)", "knn(3)", "pca(20) | svm", "forest(10)", "sgd(epochs=5)"]
 
@@ -150,7 +151,7 @@ def test_no_scheduler_at_the_address(data, monkeypatch):
         compare(data, cluster=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
 
 
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_scores_that_overflow_are_a_failure_of_that_recipe_alone(data):
-    good, bad = compare(data, ["knn", "sgd(rate=1e37, alpha=0)"], folds=2)["leaderboard"]
+def test_scores_that_overflow_are_a_failure_of_that_recipe_alone(data, monkeypatch):
+    monkeypatch.setattr(SGD, "class_scores", lambda self, x: np.full((len(x), 10), np.nan))
+    good, bad = compare(data, ["knn", "sgd(epochs=1)"], folds=2)["leaderboard"]
     assert good["recipe"] == "knn" and "overflowed" in bad["error"]

@@ -72,6 +72,12 @@ class ThresholdCurves:
         curves = self.precision, self.recall, self.flagged
         return Cut(threshold, *(float(curve[passed - 1]) for curve in curves))
 
+    def clear_of_scores(self, threshold: float) -> float:
+        """The same cut, half way down to the next score, where rounding cannot move ties."""
+        below = self.thresholds[self.thresholds < threshold]
+        middle = (threshold + (below[0] if len(below) else 0)) / 2
+        return min(threshold, float(np.float32(middle)))  # A saved model answers in float32.
+
     def for_precision(self, wanted: float) -> Cut | None:
         """The cut of highest recall with at least this precision. None if there is none."""
         return self._best(self.precision >= _share(wanted), self.recall)

@@ -89,7 +89,7 @@ def _one_against_rest(answers: Answers, choosing: Answers, label: Any) -> dict[s
     for measure, choose in (("precision", chooser.for_precision), ("recall", chooser.for_recall)):
         for wanted in _WANTED:
             cut = choose(wanted)
-            found = asdict(curves.at(cut.threshold)) if cut else {}
+            found = asdict(curves.at(chooser.clear_of_scores(cut.threshold))) if cut else {}
             figures = {key: plain(found.get(key)) for key in ("threshold", "precision", "recall")}
             thresholds.append({"of": measure, "wanted": wanted, **figures})
     return {
