@@ -50,6 +50,10 @@ class Dataset:
         """(height, width)."""
         return self.images.shape[1], self.images.shape[2]
 
+    def name_of(self, label: int | str) -> str:
+        """The label's display name, or else the label as text."""
+        return self.class_names.get(label, str(label))
+
     def take(self, indices: np.ndarray | slice) -> Dataset:
         """The images at `indices` (positions, a mask or a slice), without the second split."""
         return replace(

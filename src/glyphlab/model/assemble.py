@@ -58,7 +58,7 @@ def assemble(
     manifest = {
         **facts,
         "classes": classes.tolist(),
-        "class_names": [data.class_names.get(c, str(c)) for c in classes.tolist()],
+        "class_names": [data.name_of(c) for c in classes.tolist()],
         "image_size": [h, w],
         "convention": convention_of(data).to_dict(),
         "thresholds": asdict(Thresholds.fit(data.images, held_out)),

@@ -143,7 +143,7 @@ def suspects(answers: Answers, count: int) -> list[Tile]:
 
 
 def _name(data: Dataset, label: int | str) -> str:
-    return data.class_names.get(label, str(label))
+    return data.name_of(label)
 
 
 def _source(data: Dataset, row: int) -> str:

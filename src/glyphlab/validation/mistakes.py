@@ -15,7 +15,7 @@ _UNKNOWN = "(other labels)"
 
 
 def class_names(answers: Answers) -> list[str]:
-    return [answers.data.class_names.get(c, str(c)) for c in answers.classes.tolist()]
+    return [answers.data.name_of(c) for c in answers.classes.tolist()]
 
 
 def column_of(answers: Answers, label: object) -> int:

@@ -135,7 +135,7 @@ def pose(
         "data": {"source": data.source, "images": len(data), "groups": count},
         "image_size": [h, w],
         "classes": classes.tolist(),
-        "class_names": [data.class_names.get(c, str(c)) for c in classes.tolist()],
+        "class_names": [data.name_of(c) for c in classes.tolist()],
         "positive": None if positive is None else str(positive),
     }
     problem = Problem(data.images, y, related, np.ones(len(y)), len(classes))
