@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from glyphlab.workflows.predict import predict
     from glyphlab.workflows.read import read
     from glyphlab.workflows.runs import Run
+    from glyphlab.workflows.split import split
     from glyphlab.workflows.train import train
     from glyphlab.workflows.tune import tune
 
@@ -49,6 +50,7 @@ _HOMES = {
     "read": "workflows.read",
     "probability_statistics": "validation.confidence",
     "serve": "web.server",
+    "split": "workflows.split",
     "suspect_labels": "validation.mistakes",
     "threshold_curves": "validation.thresholds",
     "train": "workflows.train",
@@ -77,6 +79,7 @@ __all__ = [
     "probability_statistics",
     "read",
     "serve",
+    "split",
     "suspect_labels",
     "threshold_curves",
     "train",

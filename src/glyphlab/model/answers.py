@@ -26,3 +26,7 @@ class Answers:
     probabilities: np.ndarray
     truth: np.ndarray
     groups: np.ndarray
+
+    @property
+    def class_names(self) -> list[str]:
+        return [self.data.name_of(label) for label in self.classes.tolist()]

@@ -16,6 +16,8 @@ from glyphlab.validation.estimate import Estimate, calibrate
 from glyphlab.validation.problem import Problem
 from glyphlab.validation.scores import Score, score
 from glyphlab.validation.splits import Split
+from glyphlab.validation.statistics import plain
+from glyphlab.validation.thresholds import threshold_curves
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +49,13 @@ class Trial:
             "accuracy": self.score.accuracy,
             "accuracy_interval": self.score.accuracy_interval,
             "log_loss": self.score.log_loss,
+            **({"roc_auc": self._roc_auc()} if self.problem.class_count == 2 else {}),
             **{name: float(np.mean([getattr(f, name) for f in self.folds])) for name in names},
         }
+
+    def _roc_auc(self) -> float | None:
+        second = self.problem.y[self.estimate.rows] == 1
+        return plain(threshold_curves(second, self.estimate.probabilities[:, 1]).roc_auc)
 
 
 def rank(row: dict[str, Any]) -> tuple[float, float, str]:

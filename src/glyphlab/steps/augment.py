@@ -68,6 +68,19 @@ class Augment(Classifier):
         self.support_only = support_only
         self.seed = seed
 
+    def needs_images(self) -> bool:
+        """Contrast alone changes each pixel in its place, so it can follow a step such as nzv."""
+        moves = self._shift() or self.rotate or self.elastic
+        return bool(moves or (self.recipe is not None and self.recipe.needs_images()))
+
+    def _powers(self) -> tuple[float, ...]:
+        return self.contrast if isinstance(self.contrast, tuple) else (self.contrast,)
+
+    def _shift(self) -> int:
+        if self.shift is None:
+            return 0 if self.rotate or self.elastic or self._powers() else 1
+        return self.shift
+
     def _fit(self, examples: Examples) -> None:
         images, n = examples.x.reshape(-1, *self.shape_in_), len(examples.y)
         groups = np.arange(n) if examples.groups is None else examples.groups
@@ -95,12 +108,8 @@ class Augment(Classifier):
         )
 
     def _copies(self, images: np.ndarray) -> Iterator[np.ndarray]:
-        powers = self.contrast if isinstance(self.contrast, tuple) else (self.contrast,)
-        shift = self.shift
-        if shift is None:
-            shift = 0 if self.rotate or self.elastic or powers else 1
         rng = np.random.default_rng(self.seed)
-        if shift:
+        if shift := self._shift():
             for down, right in ((shift, 0), (-shift, 0), (0, shift), (0, -shift)):
                 yield shifted(images, down, right)
         if self.rotate:
@@ -109,7 +118,7 @@ class Augment(Classifier):
         if self.elastic:
             for _ in range(_ELASTIC_COPIES):
                 yield warped(images, rng, elastic=self.elastic)
-        for power in powers:
+        for power in self._powers():
             copy = Contrast(power).fit_transform(images)
             yield copy.round().astype(np.uint8) if images.dtype == np.uint8 else copy
 

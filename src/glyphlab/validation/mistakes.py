@@ -11,11 +11,9 @@ from glyphlab.model.answers import Answers
 from glyphlab.validation.statistics import ConfusionStatistics, confusion_statistics
 from glyphlab.validation.thresholds import ThresholdCurves, threshold_curves
 
-_UNKNOWN = "(other labels)"
-
 
 def class_names(answers: Answers) -> list[str]:
-    return [answers.data.name_of(c) for c in answers.classes.tolist()]
+    return answers.class_names
 
 
 def column_of(answers: Answers, label: object) -> int:
@@ -28,11 +26,7 @@ def column_of(answers: Answers, label: object) -> int:
 
 
 def confusion_of(answers: Answers) -> ConfusionStatistics:
-    """Labels that the model does not know share one last class, which is never predicted."""
-    names = class_names(answers) + [_UNKNOWN] * bool((answers.truth < 0).any())
-    k = len(names)
-    cells = answers.truth % k * k + answers.probabilities.argmax(axis=1)
-    return confusion_statistics(np.bincount(cells, minlength=k * k).reshape(k, k), names)
+    return confusion_statistics(answers)
 
 
 def curves_of(answers: Answers, label: object) -> ThresholdCurves:

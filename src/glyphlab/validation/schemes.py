@@ -7,7 +7,7 @@ import numpy as np
 from glyphlab.errors import GlyphlabError
 from glyphlab.validation.estimate import FOLDS, fold_splits, holdout_splits, method_name
 from glyphlab.validation.problem import Problem
-from glyphlab.validation.splits import Split, holdout
+from glyphlab.validation.splits import Split, partition
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Scheme:
         """The splits of each repeat."""
         rows = np.arange(len(problem))
         if self.sample is not None and self.sample < 1:
-            rows = holdout(problem.y, None, self.sample, seed)[1]
+            rows = partition(problem.y, None, self.sample, seed)[1]
         part = problem if len(rows) == len(problem) else problem.take(rows)
         rounds = []
         for turn in range(seed, seed + self.repeats):

@@ -9,8 +9,10 @@ import numpy as np
 from scipy import special
 
 from glyphlab.errors import GlyphlabError
+from glyphlab.model.answers import Answers
 from glyphlab.progress import printable
 
+_UNKNOWN = "(other labels)"
 PER_CLASS = {
     "precision": "Precision",
     "sensitivity": "Recall",
@@ -120,7 +122,14 @@ def confusion_statistics(matrix: Any, labels: Sequence[Any] | None = None) -> Co
     """The statistics of (k, k) counts whose rows are true classes, as in scikit-learn.
 
     caret's tables have predictions in their rows, so transpose those. `labels` names the classes.
+    A run's `validation`, `test` or one of its `candidates` may stand for the matrix. Labels that
+    the model does not know then share one last class, which is never predicted.
     """
+    if isinstance(matrix, Answers):
+        known = matrix.class_names + [_UNKNOWN] * bool((matrix.truth < 0).any())
+        k, labels = len(known), known if labels is None else labels
+        cells = matrix.truth % k * k + matrix.probabilities.argmax(axis=1)
+        matrix = np.bincount(cells, minlength=k * k).reshape(k, k)
     counts = _counts(matrix)
     names = [str(label) for label in (range(len(counts)) if labels is None else labels)]
     if len(names) != len(counts):

@@ -16,6 +16,7 @@ from glyphlab.search.trials import Judge, Trial, rank
 from glyphlab.search.workers import workers
 from glyphlab.validation.paired import paired_p_value
 from glyphlab.validation.schemes import Scheme
+from glyphlab.validation.statistics import decimal
 from glyphlab.workflows.calls import recorded
 from glyphlab.workflows.learning import held_out_answers, pose
 from glyphlab.workflows.runs import Folder, Run, running
@@ -128,13 +129,16 @@ def _out_of_fold(run: Run, ranked: list[Trial], rounds: list[list[Any]]) -> byte
 
 
 def _leaderboard(rows: list[dict[str, Any]], method: str) -> str:
-    header = ["", "Accuracy", "95% interval", "Log loss", "Training", "Fit", "Predict", "Recipe"]
+    areas = ["ROC area"] * ("roc_auc" in rows[0])
+    scores = ["Accuracy", "95% interval", "Log loss", *areas]
+    header = ["", *scores, "Training", "Fit", "Predict", "Recipe"]
     cells = [
         [
             "*" if row["tied_with_best"] else "",
             f"{row['accuracy']:.2%}",
             "{:.2%} to {:.2%}".format(*row["accuracy_interval"]),
             f"{row['log_loss']:.4f}",
+            *(decimal(row["roc_auc"]) for _ in areas),
             f"{row['training_accuracy']:.1%}",
             f"{row['fit_seconds']:.2f} s",
             f"{row['predict_seconds']:.2f} s",

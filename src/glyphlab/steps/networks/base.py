@@ -40,6 +40,7 @@ class Network(Classifier):
     weights_ : each layer's (units, inputs) matrix and (units,) bias
     scaling_ : how input is brought to the network's units
     history_ : for each epoch, the loss and accuracy during it, and on held-out rows after it
+    held_out_ : the rows that `validation` kept out of training
     kept_epoch_ : the epoch whose weights were kept
     """
 
@@ -86,7 +87,7 @@ class Network(Classifier):
         plan = self._plan(len(split[0]), sample)
         trained = train(architecture, plan, examples, self.scaling_, split, self.device, self.seed)
         self.weights_, self.history_ = trained.weights, trained.history
-        self.kept_epoch_ = trained.kept["epoch"]
+        self.held_out_, self.kept_epoch_ = split[1], trained.kept["epoch"]
 
     def _split(self, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
         share, groups = self._held_share(), examples.groups
