@@ -1,10 +1,12 @@
 import base64
 import json
+import re
 import shlex
 import subprocess
 import sys
 from html.parser import HTMLParser
 from pathlib import Path
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,7 +16,7 @@ from sklearn import metrics
 import glyphlab
 from glyphlab.cli import main
 from glyphlab.progress import printable
-from glyphlab.report.wording import overfits
+from glyphlab.report.wording import interval, overfits, percent
 from glyphlab.workflows import reporting
 
 
@@ -90,7 +92,12 @@ def test_overfitting_is_named(odd_run):
     assert "Overfitting" in str(odd_run)
     for accuracy, high, expected in ((0.92, 0.93, True), (0.99, 0.995, False), (0.9, 1, False)):
         held = {"accuracy": accuracy, "accuracy_interval": (0, high)}
-        assert overfits({"training": {"accuracy": 1}, "validation": held}) is expected
+        assert (
+            overfits({"training": {"accuracy": 1, "images": 1000}, "validation": held}) is expected
+        )
+    # Of large images, only a few training images are tried, and all may be right by chance.
+    held = {"accuracy": 0.92, "accuracy_interval": (0.91, 0.93)}
+    assert not overfits({"training": {"accuracy": 1, "images": 20}, "validation": held})
 
 
 def test_jupyter_shows_the_page_in_a_frame(odd_run):
@@ -203,3 +210,73 @@ def test_stopping_the_report_keeps_the_model_and_the_result(small, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         glyphlab.train(small, "knn", out="run", verbose=False)
     assert {"model.onnx", "result.json"} <= {file.name for file in Path("run").iterdir()}
+
+
+def test_near_copies_among_the_test_images_are_not_called_unseen(digits):
+    x, y, x_test, y_test = digits
+    copies = x[:40].copy()
+    copies[:, 0, 0] = 1
+    test = np.concatenate([copies, x_test[:60]]), np.append(y[:40], y_test[:60])
+    run = glyphlab.train((x[:100], y[:100]), "knn(k=1)", test=test, verbose=False)
+    fair = np.mean(run.model.predict(x_test[:60]) == y_test[:60])
+    text = Page(run.report()).text
+    assert f"40 are near-copies of training images. Without them, it scores {fair:.2%}" in text
+    assert "unseen" not in text
+
+
+def test_100_percent_is_not_claimed_for_less():
+    assert [percent(share) for share in (1, 69_999 / 70_000, 0.5)] == [
+        "100.00%",
+        "99.999%",
+        "50.00%",
+    ]
+    assert interval((0.99963, 1), 1) == "99.96% to 100.0%"
+
+
+def test_a_threshold_near_1_keeps_its_digits(small):
+    run = glyphlab.train(small, "knn", verbose=False)
+    run["test"]["one_against_rest"]["thresholds"][0]["threshold"] = float(np.float32(0.9999997))
+    assert "90% precision0.9999997" in Page(run.report()).text
+
+
+def test_the_advice_on_shifts_fits_the_size_of_the_images():
+    labels = np.arange(400) % 2
+    images = np.random.default_rng(0).integers(0, 120, (400, 56, 56), np.uint8)
+    images[labels == 0, 26:30, 26:30] = images[labels == 1, 26:30, 30:34] = 255
+    run = glyphlab.train((images, labels), "knn", verbose=False)
+    assert "augment(knn, shift=4)" in Page(run.report()).text
+
+
+def test_a_library_installed_under_another_name_has_its_version_listed(small, monkeypatch):
+    monkeypatch.setitem(sys.modules, "optuna", SimpleNamespace(__version__="0.1+gpu"))
+    assert "optuna0.1+gpu" in Page(glyphlab.inspect(small, verbose=False).report()).text
+
+
+def test_inspect_says_when_it_stopped_counting_faults():
+    Path("bad.csv").write_text(
+        "label,pixel0,pixel1,pixel2,pixel3\n" + "1,0,x,9,0\n2,1,2,3,4\n" * 1100
+    )
+    assert "1,000 faults or more" in glyphlab.inspect("bad.csv", verbose=False).report()
+
+
+def test_right_to_left_labels_keep_their_side_of_the_arrow(digits, browser):
+    first, second = "\N{HEBREW LETTER ALEF}", "\N{ARABIC-INDIC DIGIT THREE}"
+    data = digits[0][:60], np.where(np.arange(60) % 2, first, second)
+    page = browser.new_page()
+    run = glyphlab.train(data, "knn", verbose=False)
+    run.call = f"glyphlab train {first}.csv"
+    page.set_content(run.report())
+    assert page.locator("pre").text_content() == run.call
+    lefts = """(element, letters) => letters.map((letter) => {
+        const range = new Range(), at = element.textContent.indexOf(letter);
+        range.setStart(element.firstChild, at);
+        range.setEnd(element.firstChild, at + 1);
+        return range.getBoundingClientRect().left;
+    })"""
+    for tag, letters in (
+        ("b", [first, "\N{RIGHTWARDS ARROW}", second]),
+        ("h4", [first, second, ":"]),
+    ):
+        element = page.locator(tag, has_text=re.compile(".*".join(letters))).first
+        places = element.evaluate(lefts, letters)
+        assert places == sorted(places)

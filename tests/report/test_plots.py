@@ -1,12 +1,15 @@
 import io
+from pathlib import Path
 
 import numpy as np
 import pytest
 from matplotlib import pyplot
 from matplotlib.figure import Figure
+from PIL import Image
 
 import glyphlab
 from glyphlab import GlyphlabError, plots
+from glyphlab.model.answers import Answers
 from glyphlab.report import anatomy
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing")
@@ -125,3 +128,53 @@ def test_what_cannot_be_drawn_is_explained(odd_run):
         plots.examples(odd_run.test, 7)
     with pytest.raises(GlyphlabError, match="no labels"):
         plots.class_means(data.images)
+    with pytest.raises(GlyphlabError, match="No epoch has"):
+        plots.history([])
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("confusion_matrix", "error_rates", "confused_pairs", "confident_mistakes"),
+        *("suspect_labels", "reliability", "coverage", "examples", "roc", "thresholds"),
+    ],
+)
+def test_the_test_answers_of_a_run_without_any_are_explained(name):
+    with pytest.raises(GlyphlabError, match="validation or test answers"):
+        getattr(plots, name)(None, *[5] * (name == "examples"), ax=Figure().add_subplot())
+
+
+def one_mistake(label, answer):
+    data = glyphlab.Dataset(np.zeros((1, 4, 4), np.uint8), np.array([label]))
+    first = np.array([0])
+    return Answers(data, first, np.array([label, answer]), np.array([[0.2, 0.8]]), first, first)
+
+
+def test_long_captions_and_titles_keep_both_names():
+    (caption,) = drawn(plots.confident_mistakes, one_mistake("Pullover", "T-shirt/top")).texts
+    assert caption.get_text() == "Pullover\n→ T-shirt/top\n80%"
+    title = drawn(plots.confused_pairs, one_mistake("a" * 50, "b" * 50)).texts[0].get_text()
+    assert title == "“aaaaaaaaa…aaaaaaaa” taken for “bbbbbbbbb…bbbbbbbb”: 1 image"
+
+
+def test_long_names_that_differ_in_the_middle_are_told_apart():
+    names = [f"Latin capital letter {letter} with grave" for letter in "AE"]
+    ticks = drawn(plots.confusion_matrix, one_mistake(*names)).get_yticklabels()
+    assert [tick.get_text() for tick in ticks] == ["Latin …r A w…grave", "Latin …r E w…grave"]
+
+
+@pytest.mark.parametrize("inches", [2, 5])
+def test_the_numbers_of_a_matrix_stay_in_their_cells(inches):
+    ax = Figure((inches, inches)).add_subplot()
+    plots.confusion_matrix(np.full((10, 10), 12345), ax=ax).figure.draw_without_rendering()
+    widths = [text.get_window_extent().width / (ax.bbox.width / 10) for text in ax.texts]
+    assert 0.7 < min(widths) <= max(widths) < 1.05
+
+
+def test_predictions_show_pictures_as_the_model_sees_them(digits):
+    x, y, x_test, _ = digits
+    model = glyphlab.train((255 - x[:100], y[:100]), "knn", verbose=False).model
+    Path("own").mkdir()
+    Image.fromarray(255 - x_test[0]).resize((90, 90)).save("own/7.png")
+    (shown,) = drawn(plots.predictions, model, "own").images
+    assert np.array_equal(shown.get_array(), glyphlab.prepare("own/7.png", model))

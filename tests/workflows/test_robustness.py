@@ -7,7 +7,7 @@ from glyphlab.workflows.robustness import changes, measure
 @pytest.mark.parametrize("paper", [0, 255])
 def test_strokes_thicken_and_thin_whatever_the_colour_of_the_ink(digits, paper):
     images = digits[0][:20] ^ np.uint8(paper)
-    ink = {name: (copy ^ np.uint8(paper)).mean() for _, name, copy in changes(images)}
+    ink = {name: (copy ^ np.uint8(paper)).mean() for _, name, _, copy in changes(images)}
     assert ink["Thinner strokes"] < 0.8 * ink["None"] < 1.2 * ink["None"] < ink["Thicker strokes"]
 
 

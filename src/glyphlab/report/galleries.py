@@ -11,10 +11,11 @@ from glyphlab.data.wording import counted
 from glyphlab.errors import GlyphlabError
 from glyphlab.model.answers import Answers
 from glyphlab.report import anatomy
-from glyphlab.report.wording import named
-from glyphlab.validation.mistakes import class_names, confusion_of, suspect_labels
+from glyphlab.report.wording import ARROW, named
+from glyphlab.validation.mistakes import suspect_labels
+from glyphlab.validation.statistics import confusion_statistics
 
-_ANSWER = "\N{RIGHTWARDS ARROW} {answer}"
+_ANSWER = ARROW + " {answer}"
 _BOTH = "{label} " + _ANSWER
 
 
@@ -38,7 +39,7 @@ def members(data: Dataset) -> list[tuple[str, np.ndarray]]:
     labels, codes, counts = np.unique(data.labels, return_inverse=True, return_counts=True)
     parts = np.split(np.argsort(codes, kind="stable"), counts.cumsum()[:-1])
     rows = dict(zip(labels.tolist(), parts, strict=True))
-    return [(_name(data, label), rows[label]) for label in in_order(rows)]
+    return [(data.name_of(label), rows[label]) for label in in_order(rows)]
 
 
 def some_rows(total: int, count: int) -> np.ndarray:
@@ -51,7 +52,7 @@ def samples(data: Dataset, count: int) -> list[Tile]:
 
 
 def tile(data: Dataset, row: int) -> Tile:
-    label = "" if data.labels is None else _name(data, data.labels[row : row + 1].tolist()[0])
+    label = "" if data.labels is None else data.name_of(data.labels.item(row))
     return Tile(data.images[row], label, source=_source(data, row))
 
 
@@ -64,10 +65,10 @@ def class_means(data: Dataset, count: int | None = None) -> list[Tile]:
 
 def transforms(estimator: Any, images: np.ndarray) -> Strips:
     stages = [("as given", images), *anatomy.stages(estimator, images)]
-    return [(name, [Tile(image) for image in as_bytes(stage)]) for name, stage in stages]
+    return [(name, [Tile(image) for image in _as_bytes(stage)]) for name, stage in stages]
 
 
-def as_bytes(images: np.ndarray) -> np.ndarray:
+def _as_bytes(images: np.ndarray) -> np.ndarray:
     """Other values, such as standardised ones, are stretched from black to white."""
     if images.dtype == np.uint8:
         return images
@@ -91,7 +92,7 @@ def predictions(
 
 def answered(answers: Answers, places: np.ndarray, caption: str = _BOTH) -> list[Tile]:
     """`caption` may hold {label} and {answer}."""
-    names, tiles = class_names(answers), []
+    names, tiles = answers.class_names, []
     for place in places:
         given, truth = tile(answers.data, answers.rows[place]), answers.truth[place]
         best = answers.probabilities[place].argmax()
@@ -106,7 +107,7 @@ def answered(answers: Answers, places: np.ndarray, caption: str = _BOTH) -> list
 def examples(answers: Answers, column: int, count: int) -> Strips:
     """Wrong and right answers for one class."""
     own, said = answers.truth == column, answers.probabilities.argmax(axis=1) == column
-    strips, name = [], named(class_names(answers)[column])
+    strips, name = [], named(answers.class_names[column])
     for kind, chosen, caption in (("wrong", own & ~said, _ANSWER), ("right", own & said, "")):
         at = np.flatnonzero(chosen)
         title = f"Class {name}: {f'{len(at):,}' if len(at) else 'none'} {kind}"
@@ -115,7 +116,7 @@ def examples(answers: Answers, column: int, count: int) -> Strips:
 
 
 def confused_pairs(answers: Answers, pairs: int, count: int) -> Strips:
-    found, predicted = confusion_of(answers), answers.probabilities.argmax(axis=1)
+    found, predicted = confusion_statistics(answers), answers.probabilities.argmax(axis=1)
     strips = []
     for true, said in found.most_confused(pairs):
         at = np.flatnonzero((answers.truth % len(found.labels) == true) & (predicted == said))
@@ -140,10 +141,6 @@ def _varied(answers: Answers, places: np.ndarray, count: int) -> np.ndarray:
 
 def suspects(answers: Answers, count: int) -> list[Tile]:
     return answered(answers, suspect_labels(answers).places[:count])
-
-
-def _name(data: Dataset, label: int | str) -> str:
-    return data.name_of(label)
 
 
 def _source(data: Dataset, row: int) -> str:

@@ -43,6 +43,12 @@ class Material:
         return self.test or self.validation
 
     @property
+    def some_labels_unchecked(self) -> bool:
+        """Whether --check-labels would search many more of the training labels."""
+        held = self.validation
+        return held is not None and len(held.rows) < 0.9 * len(held.data)
+
+    @property
     def score(self) -> dict[str, Any]:
         """A leaderboard's accuracy is over all repeats, whereas `validation` holds the first."""
         best = self.result.get("leaderboard", [{}])[0]

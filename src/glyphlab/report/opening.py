@@ -8,11 +8,19 @@ from typing import Any
 from glyphlab.data.wording import counted, shown_size
 from glyphlab.report.blocks import Opening, Text
 from glyphlab.report.material import Material
-from glyphlab.report.wording import confusions, interval, named, overfits, percent, seconds
+from glyphlab.report.wording import (
+    confusions,
+    has_groups,
+    interval,
+    named,
+    overfits,
+    percent,
+    seconds,
+)
 
 _WIDE_INTERVAL = 0.05
 _FRAGILE = 0.1  # The share of answers that a small change to the images may alter.
-_REMEDIES = {"shift": "shift=2", "rotation": "rotate=15", "stroke": "contrast=(0.33, 3)"}
+_REMEDIES = {"shift": "shift={}", "rotation": "rotate={}", "stroke": "contrast=(0.33, 3)"}
 
 
 def opening(m: Material) -> Opening:
@@ -26,7 +34,7 @@ def opening(m: Material) -> Opening:
     score = m.score
     figures = {
         f"{m.part} accuracy": percent(score["accuracy"]),
-        "95% interval": "{:.1%}\N{EN DASH}{:.1%}".format(*score["accuracy_interval"]),
+        "95% interval": interval(score["accuracy_interval"], 1, "\N{EN DASH}"),
         "wrong answers": f"{score['errors']:,} of {score['images']:,}",
         "calibration error": percent(score["calibration_error"]),
     }
@@ -37,7 +45,8 @@ def opening(m: Material) -> Opening:
         "What to try next": list(islice(_advice(m, recipe), 3)),
     }
     who = "The best model" if "leaderboard" in result else "The model"
-    headline = f"{who} gets {percent(score['accuracy'])} of unseen images right"
+    which = "the test" if _near_copies(score) else "unseen"
+    headline = f"{who} gets {percent(score['accuracy'])} of {which} images right"
     return Opening(headline, f"{recipe} \N{MIDDLE DOT} {_subject(result)}", figures, answers)
 
 
@@ -51,12 +60,22 @@ def _subject(result: dict[str, Any]) -> str:
     )
 
 
+def _near_copies(score: dict[str, Any]) -> dict[str, Any] | None:
+    """The test images that are nearly training images, if there are enough to flatter."""
+    near = score.get("near_copies")
+    return near if near and near["images"] > 0.01 * score["images"] else None
+
+
 def _how_good(m: Material) -> Iterator[str]:
     score = m.score
     how = "test images" if m.test else f"images that it had not seen ({score['method']})"
     if score["accuracy"] != m.result[m.part]["accuracy"]:
         how += ", in the first repeat"
     yield f"It is right on {score['images'] - score['errors']:,} of {score['images']:,} {how}."
+    if near := _near_copies(score):
+        yield f"Of those, {near['images']:,} are near-copies of training images."
+        if near["accuracy_without"] is not None:
+            yield f"Without them, it scores {percent(near['accuracy_without'])}."
     baseline = score["confusion"]["no_information_rate"]
     yield f"Always naming the commonest class would score {percent(baseline)}."
     if score["accuracy_interval"][0] <= baseline < 1:
@@ -67,17 +86,17 @@ def _how_good(m: Material) -> Iterator[str]:
         yield f"Left out as being in the training data: {counted(seen, 'test image')}."
     if rows := m.result.get("leaderboard"):
         tied = sum(bool(row.get("tied_with_best")) for row in rows[1:])
-        yield (
-            f"A paired test cannot tell it from {counted(tied, 'other recipe')}."
-            if tied
-            else ("No other recipe tied with it.")
-        )
+        if tied:
+            yield f"A paired test cannot tell it from {counted(tied, 'other recipe')}."
+        else:
+            yield "No other recipe tied with it."
 
 
 def _how_sure(m: Material) -> Iterator[str]:
     score = m.score
-    yield f"On more images like these, expect {interval(score)} (a 95% interval)."
-    if score["groups"] < 0.99 * score["images"]:
+    expected = interval(score["accuracy_interval"])
+    yield f"On more images like these, expect {expected} (a 95% interval)."
+    if has_groups(score):
         yield f"That allows for their forming only {counted(score['groups'], 'independent group')}."
     if "leaderboard" in m.result:
         yield "The winner was picked on these same images, so its score is a little flattering."
@@ -130,15 +149,12 @@ def _advice(m: Material, recipe: str) -> Iterator[Text]:
 def _after_comparing(rows: list[dict[str, Any]]) -> Iterator[Text]:
     best = rows[0]
     yield Text("Train the winner on all the images with", f"-m {shlex.quote(best['recipe'])}")
-    fast = min((r for r in rows if r is best or r.get("tied_with_best")), key=_fit_seconds)
-    if 2 * _fit_seconds(fast) < _fit_seconds(best):
-        times = f"{seconds(_fit_seconds(fast))} against {seconds(_fit_seconds(best))}"
+    tied = (row for row in rows if row is best or row.get("tied_with_best"))
+    fast = min(tied, key=lambda row: row["fit_seconds"])
+    if 2 * fast["fit_seconds"] < best["fit_seconds"]:
+        times = f"{seconds(fast['fit_seconds'])} against {seconds(best['fit_seconds'])}"
         text = f"Or take one that is not measurably worse and trains faster ({times}):"
         yield Text(text, f"-m {shlex.quote(fast['recipe'])}")
-
-
-def _fit_seconds(row: dict[str, Any]) -> float:
-    return row["fit_seconds"]
 
 
 def _edges(result: dict[str, Any]) -> Iterator[str]:
@@ -155,7 +171,7 @@ def _about_labels(m: Material) -> Iterator[Text]:
     if not doubts["confident"]:
         return
     text = f"Check {counted(doubts['confident'], 'label')} that the model strongly disputes"
-    if m.validation and doubts["checked"] < 0.9 * len(m.validation.data):
+    if m.some_labels_unchecked:
         yield Text(f"{text}, shown below. To search all the images, train with", "--check-labels")
     else:
         yield Text(f"{text}, shown below and listed in", doubts["file"])
@@ -165,8 +181,9 @@ def _about_robustness(result: dict[str, Any], recipe: str) -> Iterator[Text]:
     changes = [c for c in result.get("robustness", {}).get("changes", []) if c["kind"] in _REMEDIES]
     worst = max(changes, key=lambda change: change["answers_changed"], default=None)
     if worst and worst["answers_changed"] > _FRAGILE and "augment(" not in recipe:
+        remedy = _REMEDIES[worst["kind"]].format(worst["amount"])
         yield Text(
             f"{percent(worst['answers_changed'], 0)} of its answers change with "
             f"{worst['name'].lower()}. If your images will vary in that way, train with",
-            "-m " + shlex.quote(f"augment({recipe}, {_REMEDIES[worst['kind']]})"),
+            "-m " + shlex.quote(f"augment({recipe}, {remedy})"),
         )

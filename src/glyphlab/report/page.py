@@ -18,6 +18,7 @@ from glyphlab.report.blocks import Plot
 from glyphlab.report.material import Material
 from glyphlab.report.opening import opening
 from glyphlab.report.sections import data, inspection, mistakes, models, record, scores
+from glyphlab.report.wording import left_to_right
 
 _THUMBNAIL = 56  # The longest side, in pixels. It bounds the file's size.
 _ENDING = {"Notes": record.notes, "Reproduce": record.reproduce}
@@ -72,12 +73,22 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"png": _png, "svg": _svg, "kind": lambda block: type(block).__name__}
+    environment.filters |= {
+        "code": _code,
+        "png": _png,
+        "svg": _svg,
+        "kind": lambda block: type(block).__name__,
+    }
     return environment.get_template("page.html")
 
 
 def _visible(value: Any) -> Any:
-    return value if isinstance(value, Markup) else printable(value)
+    return value if isinstance(value, Markup) else left_to_right(printable(value))
+
+
+def _code(text: str) -> Markup:
+    """Without marks of direction, which would be copied into the shell with it."""
+    return Markup.escape(printable(text))
 
 
 def _png(pixels: np.ndarray) -> Markup:

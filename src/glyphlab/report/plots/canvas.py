@@ -1,6 +1,8 @@
 """What all the plots share: axes, colours, and text that is shown as it was typed."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -9,15 +11,19 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
 from glyphlab.errors import GlyphlabError
+from glyphlab.model.answers import Answers
 from glyphlab.progress import printable
 from glyphlab.report.galleries import Strips, Tile
+from glyphlab.report.wording import ARROW, left_to_right, rewrite_names
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = BLUE, ORANGE, *_ = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"
 GREY = "#8a919c"
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}  # So that $x^$ is not a formula.
 
+_GAP = "\N{HORIZONTAL ELLIPSIS}"
 _CAPTION = 0.6  # The height of a tile's caption, as a share of the tile's.
+_CAPTION_LETTERS = 15  # In a line.
 
 
 def axes(ax: Axes | None, width: float = 5.2, height: float = 3.8) -> Axes:
@@ -34,13 +40,28 @@ def short(text: object, most: int = 18) -> str:
     line = printable(text).replace("\n", " ")
     if len(line) <= most:
         return line
-    return f"{line[: most // 2]}\N{HORIZONTAL ELLIPSIS}{line[1 - (most + 1) // 2 :]}"
+    return f"{line[: most // 2]}{_GAP}{line[1 - (most + 1) // 2 :]}"
+
+
+def told_apart(names: Sequence[object], most: int = 18) -> list[str]:
+    """Each name made short. Those that would then look alike keep the part where they differ."""
+    texts, alike = [short(name, most) for name in names], defaultdict(list)
+    for place, text in enumerate(texts):
+        alike[text].append(place)
+    for places in alike.values():
+        whole = [str(names[place]) for place in places]
+        if len(set(whole)) > 1:
+            shared = [len(set(letters)) > 1 for letters in zip_longest(*whole)].index(True)
+            head = texts[places[0]][: most // 3] + _GAP
+            for place, name in zip(places, whole, strict=True):
+                texts[place] = head + short(name[max(0, shared - 2) :], most - len(head))
+    return texts
 
 
 def name_ticks(axis: Axis, names: Sequence[object], most: int = 30, size: float = 9) -> None:
     """Names at 0, 1, 2 and so on; of more than `most`, only every few."""
     places = range(0, len(names), -(-len(names) // most))
-    texts = [short(names[place]) for place in places]
+    texts = told_apart([names[place] for place in places])
     crowded = axis is axis.axes.xaxis and len(texts) * (max(map(len, texts)) + 1) * size > 520
     turned: dict[str, Any] = {"rotation": 90, "ha": "right", "va": "center"} if crowded else {}
     axis.set_ticks(places, texts, fontsize=size, rotation_mode="anchor", **turned, **LITERAL)
@@ -80,7 +101,8 @@ def draw_strips(strips: Strips, ax: Axes | None) -> Axes:
     top = 0.0
     for title, tiles in strips:
         if title:
-            ax.text(0.05, top + 0.25, short(title, 60), fontweight="bold", fontsize=9, **LITERAL)
+            line = left_to_right(rewrite_names(title, short))
+            ax.text(0.05, top + 0.25, line, fontweight="bold", fontsize=9, **LITERAL)
             top += 0.35
         for column, tile in enumerate(tiles):
             _draw_tile(ax, tile, column + 0.5, top + 0.45)
@@ -93,8 +115,26 @@ def _draw_tile(ax: Axes, tile: Tile, x: float, y: float) -> None:
     down, across = 0.45 * np.array(tile.image.shape) / max(tile.image.shape)
     box = x - across, x + across, y + down, y - down
     ax.imshow(tile.image, cmap="gray", vmin=0, vmax=255, extent=box, interpolation="nearest")
-    lines = f"{short(tile.caption, 15)}\n{tile.detail}".strip("\n")
+    lines = "\n".join(left_to_right(line) for line in (*_lines(tile.caption), tile.detail) if line)
     ax.text(x, y + 0.5, lines, ha="center", va="top", fontsize=7, **LITERAL)
+
+
+def _lines(caption: str) -> list[str]:
+    """A long label and answer get a line each, as shortening them together would lose the arrow."""
+    label, arrow, answer = caption.rpartition(f" {ARROW} ")
+    if not arrow or len(caption) <= _CAPTION_LETTERS:
+        return [short(caption, _CAPTION_LETTERS)]
+    label, answer = told_apart([label, answer], _CAPTION_LETTERS - 2)
+    return [label, f"{ARROW} {answer}"]
+
+
+def checked(answers: Any) -> Answers:
+    if not isinstance(answers, Answers):
+        raise GlyphlabError(
+            f"This plot needs a run's validation or test answers, not {type(answers).__name__}. "
+            "Give run.validation, or run.test if the run had test images."
+        )
+    return answers
 
 
 def needed(value: Any, lack: str) -> Any:

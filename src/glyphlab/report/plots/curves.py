@@ -14,7 +14,7 @@ from matplotlib.axes import Axes
 from glyphlab.errors import GlyphlabError
 from glyphlab.model.answers import Answers
 from glyphlab.report.plots import canvas
-from glyphlab.validation.confidence import probability_statistics
+from glyphlab.validation.confidence import ProbabilityStatistics, probability_statistics
 from glyphlab.validation.mistakes import curves_of
 from glyphlab.validation.statistics import decimal, exact_interval
 from glyphlab.validation.thresholds import ThresholdCurves
@@ -60,7 +60,7 @@ def thresholds(source: Any, label: object = None, *, ax: Axes | None = None) -> 
 
 def reliability(answers: Answers, *, ax: Axes | None = None) -> Axes:
     """Accuracy against confidence, in 15 bins, with 95% intervals for independent images."""
-    ax, found = canvas.axes(ax), probability_statistics(answers.probabilities, answers.truth)
+    found, ax = _statistics(answers), canvas.axes(ax)
     x, y, images = found.bin_confidence, found.bin_accuracy, found.bin_images
     low, high = np.array([exact_interval(a * n, n) for a, n in zip(y, images, strict=True)]).T
     (ideal,) = ax.plot([0, 1], [0, 1], **_GUIDE)
@@ -72,8 +72,7 @@ def reliability(answers: Answers, *, ax: Axes | None = None) -> Axes:
 
 def coverage(answers: Answers, *, ax: Axes | None = None) -> Axes:
     """Accuracy against the share of images answered, when the least sure are set aside."""
-    ax = canvas.axes(ax)
-    curve = probability_statistics(answers.probabilities, answers.truth).coverage
+    curve, ax = _statistics(answers).coverage, canvas.axes(ax)
     shown = curve.flagged >= 0.05  # Among the first few, one mistake would set the scale.
     ax.plot(curve.flagged[shown], curve.precision[shown], color=canvas.BLUE)
     ax.plot(1, curve.precision[-1], "o", color=canvas.BLUE)
@@ -81,6 +80,10 @@ def coverage(answers: Answers, *, ax: Axes | None = None) -> Axes:
     canvas.end_at_all(ax)
     ax.set(xlabel="Images answered, surest first", ylabel="Accuracy", xlim=(0, 1.03))
     return ax
+
+
+def _statistics(answers: Answers) -> ProbabilityStatistics:
+    return probability_statistics(canvas.checked(answers).probabilities, answers.truth)
 
 
 def _curves(source: Any, label: object) -> ThresholdCurves:
@@ -95,10 +98,12 @@ def _curves(source: Any, label: object) -> ThresholdCurves:
 
 
 def _each(source: Any, label: object) -> Iterator[tuple[str, ThresholdCurves, dict[str, Any]]]:
-    named = source if isinstance(source, Mapping) and source else {None: source}
+    titled = [("", source)]
+    if isinstance(source, Mapping) and source:
+        names = canvas.told_apart(list(source), 26)
+        titled = [(f"{name}: ", one) for name, one in zip(names, source.values(), strict=True)]
     styles = itertools.cycle(itertools.product(("-", ":", "-."), canvas.COLOURS))
-    for (name, one), (dashes, colour) in zip(named.items(), styles, strict=False):
-        title = "" if name is None else f"{canvas.short(name, 26)}: "
+    for (title, one), (dashes, colour) in zip(titled, styles, strict=False):
         yield title, _curves(one, label), {"color": colour, "linestyle": dashes}
 
 

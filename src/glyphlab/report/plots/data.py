@@ -76,7 +76,7 @@ def transforms(estimator: Any, data: Any, count: int = 8, *, ax: Axes | None = N
 
 def predictions(model: Model, data: Any, count: int = 36, *, ax: Axes | None = None) -> Axes:
     """The first images, with the model's answers."""
-    first = load_data(data, expect=model.image_size).take(slice(count))
+    first = load_data(data, like=model.template).take(slice(count))
     probabilities, rows = model.predict_proba(first), range(len(first))
     return canvas.draw_tiles(
         galleries.predictions(first, probabilities, model.class_names, rows), ax

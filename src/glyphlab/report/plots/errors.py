@@ -1,16 +1,18 @@
 """Plots of mistakes. `answers` is a run's `validation` or `test`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import ListedColormap
+from matplotlib.text import Text
 
 from glyphlab.model.answers import Answers
 from glyphlab.report import galleries
 from glyphlab.report.plots import canvas
-from glyphlab.validation.mistakes import column_of, confusion_of
+from glyphlab.validation.mistakes import column_of
 from glyphlab.validation.statistics import ConfusionStatistics, confusion_statistics
 
 MOST_NUMBERED = 26  # A matrix of more classes has no room for numbers in its cells.
@@ -44,28 +46,34 @@ def confused_pairs(
     answers: Answers, pairs: int = 5, count: int = 8, *, ax: Axes | None = None
 ) -> Axes:
     """Images of the commonest mistakes."""
-    return canvas.draw_strips(galleries.confused_pairs(answers, pairs, count), ax)
+    return canvas.draw_strips(galleries.confused_pairs(canvas.checked(answers), pairs, count), ax)
 
 
 def examples(answers: Answers, label: object, count: int = 8, *, ax: Axes | None = None) -> Axes:
     """Wrongly and rightly answered images of the class `label`."""
-    return canvas.draw_strips(galleries.examples(answers, column_of(answers, label), count), ax)
+    column = column_of(canvas.checked(answers), label)
+    return canvas.draw_strips(galleries.examples(answers, column, count), ax)
 
 
 def confident_mistakes(answers: Answers, count: int = 24, *, ax: Axes | None = None) -> Axes:
     """The wrong answers of highest probability."""
-    return canvas.draw_tiles(galleries.confident_mistakes(answers, count), ax)
+    return canvas.draw_tiles(galleries.confident_mistakes(canvas.checked(answers), count), ax)
 
 
 def suspect_labels(answers: Answers, count: int = 24, *, ax: Axes | None = None) -> Axes:
     """The images whose labels are likeliest to be wrong."""
-    return canvas.draw_tiles(galleries.suspects(answers, count), ax)
+    return canvas.draw_tiles(galleries.suspects(canvas.checked(answers), count), ax)
+
+
+def room_for(labels: Sequence[str]) -> float:
+    """The inches that long names add to each side of a matrix."""
+    return 0.075 * max(0, max(len(canvas.short(label)) for label in labels) - 4)
 
 
 def _statistics(source: Any) -> ConfusionStatistics:
     if isinstance(source, ConfusionStatistics):
         return source
-    return confusion_of(source) if isinstance(source, Answers) else confusion_statistics(source)
+    return confusion_statistics(canvas.checked(source) if source is None else source)
 
 
 def _chosen(found: ConfusionStatistics, most: int | None) -> list[int]:
@@ -78,9 +86,11 @@ def _chosen(found: ConfusionStatistics, most: int | None) -> list[int]:
 
 
 def _grid(ax: Axes | None, found: ConfusionStatistics, shown: list[int]) -> Axes:
-    ax = canvas.axes(ax, *((5.2, 4.8) if len(shown) <= 12 else (8, 7.6)))
+    names = [found.labels[place] for place in shown]
+    side = (5.2 if len(shown) <= 12 else 8) + room_for(names)
+    ax = canvas.axes(ax, side, side - 0.4)
     for axis in (ax.xaxis, ax.yaxis):
-        canvas.name_ticks(axis, [found.labels[place] for place in shown], MOST_NUMBERED)
+        canvas.name_ticks(axis, names, MOST_NUMBERED)
     ax.set(xlabel="Predicted", ylabel="True")
     ax.tick_params(length=0)
     ax.grid(False)
@@ -102,16 +112,20 @@ def _shade(
     ax.vlines(edges, -0.5, k - 0.5, color="#eceef2", linewidth=0.6)
     for row, column in np.argwhere(numbers):
         text = write(numbers[row, column])
-        ax.text(
-            column,
-            row,
-            text,
-            ha="center",
-            va="center",
-            fontsize=min(12, (400 if k <= 12 else 620) / k / max(len(text), 3.5)),
-            color="white" if shades[row, column] > 0.6 * top else "black",
-            in_layout=False,
+        colour = "white" if shades[row, column] > 0.6 * top else "black"
+        ax.add_artist(
+            _InCell(column, row, text, ha="center", va="center", color=colour, in_layout=False)
         )
+
+
+class _InCell(Text):
+    """A number that fits its cell, whose size is not known until the figure is laid out."""
+
+    def draw(self, renderer: RendererBase) -> None:
+        (left, _), (right, _) = self.get_transform().transform([(0, 0), (1, 0)])
+        points = abs(right - left) / renderer.points_to_pixels(1)
+        self.set_fontsize(min(12, 1.45 * points / max(len(self.get_text()), 3.5)))
+        super().draw(renderer)
 
 
 def _percentage(value: float) -> str:

@@ -22,6 +22,8 @@ def history(epochs: Rows, measure: str = "loss", *, ax: Axes | None = None) -> A
     """A network's "loss" or "accuracy" by epoch, from `run["model"]["history"]`."""
     if measure not in ("loss", "accuracy"):
         raise GlyphlabError(f'The measure must be "loss" or "accuracy", not {measure!r}.')
+    if not any(measure in epoch for epoch in epochs or ()):
+        raise GlyphlabError(f'No epoch has a {measure}. Give a network\'s run["model"]["history"].')
     ax, entries = canvas.axes(ax), []
     lines = (
         ("training", measure, canvas.BLUE),
@@ -133,7 +135,8 @@ def leaderboard(rows: Rows, *, ax: Axes | None = None) -> Axes:
     for place, row in enumerate(rows):
         ax.plot(row["accuracy_interval"], [place, place], color=_colour(row))
         ax.plot(row["accuracy"], place, "o", color=_colour(row))
-    names = [f"{rank}. {canvas.short(row['recipe'], 22)}" for rank, row in enumerate(rows, 1)]
+    recipes = canvas.told_apart([row["recipe"] for row in rows], 22)
+    names = [f"{rank}. {recipe}" for rank, recipe in enumerate(recipes, 1)]
     ax.set_yticks(range(len(rows)), names, fontsize="small", **canvas.LITERAL)
     canvas.percent(ax.xaxis)
     ax.set(xlabel="Accuracy, with 95% interval", ylim=(len(rows) - 0.5, -0.5))

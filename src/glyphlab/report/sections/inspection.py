@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from glyphlab.data.dataset import Dataset
+from glyphlab.data.options import MAX_FAULTS
 from glyphlab.data.wording import counted, listed, shown_size
 from glyphlab.report import galleries
 from glyphlab.report.blocks import Block, Gallery, Heading, Items, Opening, Shelves, Text
@@ -26,11 +27,11 @@ def opening(m: Material) -> Opening:
         "images": f"{result['images']:,}",
         "independent images": f"{result['duplicates']['independent_images']:,}",
         "pixels": shown_size(result["image_size"]),
-        "faults": f"{len(result['faults']):,}",
+        "faults": f"{len(result['faults']):,}{_or_more(result['faults'])}",
     }
     holds = (
         f"Values run from {low} to {high} ({result['polarity']}), and "
-        f"{counted(result['near_zero_variance_pixels'], 'pixel')} hardly vary."
+        f"there is hardly any variation in {counted(result['near_zero_variance_pixels'], 'pixel')}."
     )
     step = Text("Train a model on it with", "glyphlab train")
     if result["faults"]:
@@ -47,10 +48,14 @@ def opening(m: Material) -> Opening:
     return Opening(headline, result["source"], figures, answers)
 
 
+def _or_more(faults: list[str]) -> str:
+    return " or more" if len(faults) == MAX_FAULTS else ""
+
+
 def _problems(result: dict[str, Any]) -> Iterator[str]:
     copies, shared = result["duplicates"], result["overlap"] or {}
-    if result["faults"]:
-        yield f"{counted(len(result['faults']), 'fault')}, at which other commands stop."
+    if faults := result["faults"]:
+        yield f"{counted(len(faults), 'fault')}{_or_more(faults)}, at which other commands stop."
     if copies["conflicting"]:
         yield f"{counted(copies['conflicting'], 'set')} of equal images with different labels."
     if shared.get("exact") or shared.get("near"):

@@ -11,18 +11,18 @@ from glyphlab.report import galleries
 from glyphlab.report.blocks import Block, Gallery, Heading, Plot, Plots, Shelves, Text
 from glyphlab.report.material import Material
 from glyphlab.report.plots import errors
-from glyphlab.validation.mistakes import confusion_of
-from glyphlab.validation.statistics import ConfusionStatistics
+from glyphlab.report.wording import ARROW
+from glyphlab.validation.statistics import ConfusionStatistics, confusion_statistics
 
 _CLASSES_SHOWN = 10
 _ZOOM = 12
-_KEY = "Under each image: label \N{RIGHTWARDS ARROW} answer, its probability, and the image's id."
+_KEY = f"Under each image: label {ARROW} answer, its probability, and the image's id."
 
 
 def mistakes(m: Material) -> Iterator[Block]:
     if (answers := m.answers) is None:
         return
-    found = confusion_of(answers)
+    found = confusion_statistics(answers)
     yield Text(f"On the {counted(m.score['images'], f'{m.part} image')}.")
     yield Plots(list(_matrices(found)))
     if not m.score["errors"]:
@@ -38,8 +38,9 @@ def mistakes(m: Material) -> Iterator[Block]:
 def _matrices(found: ConfusionStatistics) -> Iterator[Plot]:
     k = len(found.labels)
     large = k > errors.MOST_NUMBERED
-    small = (3.6, 3.2) if k <= 4 else (4.6, 4.4)
-    size, most, which = small if k <= _ZOOM or large else (7.6, 7.4), None, ""
+    width, height = (3.6, 3.2) if k <= 4 else (4.6, 4.4) if k <= _ZOOM or large else (7.6, 7.4)
+    room = errors.room_for(found.labels)
+    size, most, which = (width + room, height + room), None, ""
     if large:
         whole = partial(errors.error_rates, found)
         yield Plot(
@@ -82,5 +83,5 @@ def labels(m: Material) -> Iterator[Block]:
         doubts["file"],
     )
     yield Gallery(galleries.suspects(answers, 24))
-    if m.validation and doubts["checked"] < 0.9 * len(answers.data):
+    if m.some_labels_unchecked:
         yield Text("Only held-out images were checked. To check all, train with", "--check-labels")

@@ -15,7 +15,7 @@ from glyphlab.validation.statistics import decimal, p_value
 _TRIALS_SHOWN = 20
 _COLUMNS: dict[str, tuple[str, Any]] = {
     "accuracy": ("Accuracy", percent),
-    "accuracy_interval": ("95% interval", lambda ends: interval({"accuracy_interval": ends})),
+    "accuracy_interval": ("95% interval", interval),
     "log_loss": ("Log loss", decimal),
     "training_accuracy": ("On training images", percent),
     "fit_seconds": ("Fit", seconds),

@@ -3,28 +3,30 @@
 import platform
 import sys
 from collections.abc import Iterator
-from importlib.metadata import version
 
 from glyphlab.report.blocks import Block, Facts, Items, Text
 from glyphlab.report.material import Material
 from glyphlab.report.wording import seconds
 
-_LIBRARIES = {
-    "numpy": "numpy",
-    "scipy": "scipy",
-    "sklearn": "scikit-learn",
-    "onnx": "onnx",
-    "onnxruntime": "onnxruntime",
-    "numba": "numba",
-    "lightgbm": "lightgbm",
-    "torch": "torch",
-    "optuna": "optuna",
-}
+_LIBRARIES = (
+    "numpy",
+    "scipy",
+    "sklearn",
+    "onnx",
+    "onnxruntime",
+    "numba",
+    "lightgbm",
+    "torch",
+    "optuna",
+)
+_NOTES_SHOWN = 100
 
 
 def notes(m: Material) -> Iterator[Block]:
     if texts := m.result["notes"]:
-        yield Items(texts[:100])
+        yield Items(texts[:_NOTES_SHOWN])
+        if len(texts) > _NOTES_SHOWN:
+            yield Text("More are listed in", "result.json")
 
 
 def reproduce(m: Material) -> Iterator[Block]:
@@ -32,7 +34,8 @@ def reproduce(m: Material) -> Iterator[Block]:
     if m.call:
         yield Text("", m.call)
     facts = {"glyphlab": result["version"], "Python": platform.python_version()}
-    facts |= {name: version(name) for module, name in _LIBRARIES.items() if module in sys.modules}
+    # Asked of the module, as its package may have another name, such as onnxruntime-gpu.
+    facts |= {name: used.__version__ for name in _LIBRARIES if (used := sys.modules.get(name))}
     facts |= {"System": f"{platform.system()} {platform.machine()}"}
     if "seed" in result:
         facts["Seed"] = str(result["seed"])

@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from functools import partial
 
+import numpy as np
+
 from glyphlab.data.wording import counted
 from glyphlab.report.blocks import Block, Facts, Heading, Plot, Plots, Table, Text
 from glyphlab.report.galleries import Tile
 from glyphlab.report.material import Material
 from glyphlab.report.plots import curves
-from glyphlab.report.wording import named, percent
+from glyphlab.report.wording import has_groups, named, percent
 from glyphlab.validation.confidence import probability_statistics
-from glyphlab.validation.mistakes import confusion_of
-from glyphlab.validation.statistics import decimal, plain
+from glyphlab.validation.statistics import confusion_statistics, decimal, plain
 
 _CURVES_SHOWN = 6
 
@@ -23,7 +24,7 @@ def confidence(m: Material) -> Iterator[Block]:
         "Each answer comes with a probability. Set the doubtful ones aside, and the rest improve."
     )
     if not m.test:
-        text += " The probabilities' one scale factor was fitted on these same images."
+        text += " The probabilities were calibrated on these same images."
     yield Text(text)
     yield Plots(
         [
@@ -91,14 +92,9 @@ def one_class(m: Material) -> Iterator[Block]:
         if cut["threshold"] is None:
             rows.append([wanted, "out of reach"])
         else:
-            rows.append(
-                [
-                    wanted,
-                    f"{cut['threshold']:.6g}",
-                    percent(cut["precision"]),
-                    percent(cut["recall"]),
-                ]
-            )
+            # Every digit that a model's float32 answers have: a rounded one is another cut.
+            threshold = str(np.float32(cut["threshold"]))
+            rows.append([wanted, threshold, percent(cut["precision"]), percent(cut["recall"])])
     yield Table(rows)
 
 
@@ -129,9 +125,9 @@ def statistics(m: Material) -> Iterator[Block]:
     for part, answers in (("test", m.test), ("validation", m.validation)):
         if answers is None:
             continue
-        score, found = m.result[part], confusion_of(answers)
+        score, found = m.result[part], confusion_statistics(answers)
         yield Heading(f"On the {counted(score['images'], f'{part} image')}")
-        if score["groups"] < 0.99 * score["images"]:
+        if has_groups(score):
             yield Text(
                 "This interval and these p-values take the images to be independent, but they form "
                 f"{counted(score['groups'], 'group')}. Allowing for that, the interval is "
