@@ -165,6 +165,15 @@ def test_json_is_limited(client):
         assert limit in response.json()["detail"]
 
 
+def test_the_limit_on_values_counts_only_values(client, monkeypatch):
+    monkeypatch.setitem(uploads.LIMITS, "values in JSON", 2 * 784)
+    grids = np.zeros((2, 28, 28), int).tolist()
+    for body in (grids, {"images": grids, "pixel_range": [0, 16]}):
+        assert client.post("/predict", json=body).status_code == 200
+    for body in ([0] * (2 * 784 + 1), [[[[[]]]]] * 784):
+        assert client.post("/predict", json=body).status_code == 413
+
+
 @pytest.mark.parametrize("kind", ["PNG", "JPEG", "GIF", "TIFF", "BMP", "WEBP", "PPM"])
 def test_damaged_pictures_never_break_the_server(client, upload, digits, kind):
     file, exif, rng = io.BytesIO(), Image.Exif(), np.random.default_rng(0)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import glyphlab
 from glyphlab.web import collection
@@ -86,3 +87,30 @@ def test_the_folder_does_not_grow_without_end(connect, correct, digits, monkeypa
     client = connect(collect="kept")
     statuses = [correct(client, digits[2][at], 3).status_code for at in (0, 1, 2, 1)]
     assert statuses == [201, 201, 507, 201]
+
+
+def test_a_list_of_labels_never_hides_the_users_own_pictures(connect, awkward_model):
+    Path("own/plain").mkdir(parents=True)
+    Path("own/plain/scan.jpg").touch()
+    with pytest.raises(glyphlab.GlyphlabError, match=r"other pictures, such as plain/scan\.jpg"):
+        connect(awkward_model, collect="own")
+    assert not Path("own/labels.csv").exists()
+
+
+def test_the_users_own_pictures_do_not_count_as_corrections(connect, correct, digits):
+    Path("own/3").mkdir(parents=True)
+    Path("own/3/scan.png").touch()
+    assert correct(connect(collect="own"), digits[2][0], 3).json()["corrections"] == 1
+
+
+def test_a_prepared_image_is_not_prepared_again(connect, upload, digits):
+    client, image = connect(collect="kept"), 255 - digits[2][0]
+
+    def post(image, prepared):
+        options = {"params": {"prepared": prepared}, "data": {"label": "7"}}
+        return client.post("/corrections", files=upload(image), **options).json()
+
+    for prepared in (True, False):
+        saved = Image.open(f"kept/{post(image, prepared)['file']}")
+        assert np.array_equal(saved, image) == prepared
+    assert "a prepared image is 28x28" in post(image[1:], True)["detail"]

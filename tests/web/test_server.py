@@ -3,7 +3,7 @@ import sys
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 import pytest
 
 from glyphlab.web.server import _listen
@@ -11,7 +11,7 @@ from glyphlab.web.uploads import LIMITS
 
 
 def test_the_command_serves_digits_on_loopback_within_limits(serving, upload, digits):
-    with serving() as address, httpx.Client(base_url=address, trust_env=False, timeout=60) as web:
+    with serving() as address, httpx2.Client(base_url=address, trust_env=False, timeout=60) as web:
         assert address.startswith("http://127.0.0.1:")
         (answer,) = web.post("/predict", files=upload(digits[2][0])).json()["predictions"]
         assert answer["label"] == digits[3][0]

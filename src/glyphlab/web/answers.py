@@ -7,6 +7,7 @@ from typing import Any, cast
 import numpy as np
 from PIL import Image
 
+from glyphlab.data.wording import shown_size
 from glyphlab.errors import GlyphlabError
 from glyphlab.model.rows import Options, Reader
 from glyphlab.model.saved import Model
@@ -39,6 +40,17 @@ class Answerer:
     def prepare(self, pictures: list[Upload]) -> np.ndarray:
         """(n, h, w): each picture as the model expects it."""
         return np.array([self._model.template.prepare(g) for g in open_pictures(pictures, DETAIL)])
+
+    def as_they_are(self, pictures: list[Upload]) -> np.ndarray:
+        """(n, h, w): pictures that were prepared before. A second time might frame them anew."""
+        images, size = open_pictures(pictures, None), self._model.image_size
+        for (name, _), image in zip(pictures, images, strict=True):
+            if image.shape != size:
+                raise GlyphlabError(
+                    f"{name} is {shown_size(image.shape)}, but a prepared image is "
+                    f"{shown_size(size)}. Leave out prepared=true."
+                )
+        return np.array(images)
 
     def predict_pictures(self, pictures: list[Upload], show: bool) -> schemas.Predictions:
         return self._predict(self.prepare(pictures), [name for name, _ in pictures], show)

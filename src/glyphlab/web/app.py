@@ -95,14 +95,14 @@ def create_app(
             raise HTTPException(404, "To save corrections, start the server with --collect DIR.")
         return collection
 
-    def save(folder: Collection, form: Form) -> schemas.Saved:
+    def save(folder: Collection, form: Form, prepared: bool) -> schemas.Saved:
         if (label := form.fields.get("label", "")) not in by_label:
             raise GlyphlabError(
                 f"The field label is {quoted(label)}. Expected one of {listed(by_label, 10)}."
             )
         if len(form.pictures) > 1:
             raise GlyphlabError(f"A correction is one picture, not {len(form.pictures)}.")
-        images = answerer.prepare(form.pictures)
+        images = (answerer.as_they_are if prepared else answerer.prepare)(form.pictures)
         if loaded.judge_as_they_are(images).status[0] == "blank":
             raise GlyphlabError(f"{form.pictures[0][0]} is blank, so there is nothing to learn.")
         key, file = folder.add(images[0], label)
@@ -111,9 +111,12 @@ def create_app(
         )
 
     @app.post("/corrections", status_code=201, responses=_REFUSALS, openapi_extra=_body(label=True))
-    async def correct(request: Request) -> schemas.Saved:
-        """With --collect, save a picture of one symbol under its right label."""
-        return await work(save, collecting(), await receive_form(request))
+    async def correct(request: Request, prepared: bool = False) -> schemas.Saved:
+        """With --collect, save a picture of one symbol under its right label.
+
+        With `prepared`, it is an `image` that this server gave, and is saved unchanged.
+        """
+        return await work(save, collecting(), await receive_form(request), prepared)
 
     @app.delete("/corrections/{id}", responses={422: _REFUSALS[422]})
     def take_back(id: str) -> schemas.Removed:

@@ -12,7 +12,7 @@ import numpy as np
 
 from glyphlab.data import names
 from glyphlab.data.delimited import read_rows
-from glyphlab.data.sources import on_disk
+from glyphlab.data.sources import in_folder, on_disk
 from glyphlab.data.writing import write_csv
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import write_atomically
@@ -47,6 +47,11 @@ class Collection:
         # Training goes by such a list, and would leave out the pictures that it lacks.
         if self._list.exists() and not (self._listed and self._list_is_own()):
             raise GlyphlabError(f"{root} holds the labels.csv of other data. Choose a new folder.")
+        if self._listed and (other := next(self._other_pictures(), None)):
+            raise GlyphlabError(
+                f"{root} holds other pictures, such as {other}. These labels need a labels.csv "
+                "there, which would hide those from training. Choose a new folder."
+            )
 
     def __len__(self) -> int:
         return sum(1 for _ in self._pictures())
@@ -89,7 +94,14 @@ class Collection:
     def _pictures(self) -> Iterator[tuple[str, str]]:
         for label, folder in self._folders.items():
             for path in (self._root / folder).glob("*.png"):
-                yield f"{folder}/{path.name}", label
+                if _ID.fullmatch(path.stem):
+                    yield f"{folder}/{path.name}", label
+
+    def _other_pictures(self) -> Iterator[str]:
+        own = {file for file, _ in self._pictures()}
+        for file in in_folder(self._root)[0]:
+            if file.named_kind == "picture" and (name := "/".join(file.parts)) not in own:
+                yield name
 
     def _list_is_own(self) -> bool:
         files = [Path(cells[0]) for _, cells in read_rows(on_disk(self._list))[1:]]

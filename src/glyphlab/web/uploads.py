@@ -114,7 +114,8 @@ def open_pictures(pictures: list[Upload], at_least: int | None) -> list[np.ndarr
 def open_pixels(body: bytes, size: Size) -> Dataset:
     """The images in a JSON body: an object like `Pixels`, or only its list."""
     # Counted as text, since parsed values take many times the room.
-    _check("values in JSON", body.count(b",") + body.count(b"["))
+    values = body.count(b",") + 1 - 2 * (b'"pixel_range"' in body)
+    _check("values in JSON", max(values, body.count(b"[")))
     if body.lstrip().startswith(b"["):
         body = b'{"images":%b}' % body
     d = math.prod(size)

@@ -44,7 +44,7 @@ function offerCorrection(area, symbol, { classes }) {
   function save(at) {
     change(async () => {
       const bytes = Uint8Array.from(atob(symbol.image.split(",")[1]), (c) => c.charCodeAt(0));
-      const answer = await upload("corrections", new Blob([bytes]), classes[at].label);
+      const answer = await upload("corrections?prepared=true", new Blob([bytes]), classes[at].label);
       saved = { ...answer, at };
       return answer;
     });
