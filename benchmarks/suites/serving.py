@@ -8,9 +8,11 @@ import statistics
 import subprocess
 import tempfile
 import time
+import timeit
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from functools import partial
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -46,9 +48,9 @@ def png(image):
     return file.getvalue()
 
 
-def form(path, content, label=None):
+def form(path, *contents, label=None):
     part = b'--cut-here\r\nContent-Disposition: form-data; name="%b\r\n\r\n%b\r\n'
-    body = part % (b'files"; filename="a.png"', content)
+    body = b"".join(part % (b'files"; filename="a.png"', content) for content in contents)
     body += b"" if label is None else part % (b'label"', str(label).encode())
     return "POST", path, body + b"--cut-here--\r\n", FORM
 
@@ -78,6 +80,51 @@ def latency(seed):
     medians["allowed"] = 2 * medians["/health"] + 0.003
     note = ", ".join(f"{name} {seconds * 1000:.2f} ms" for name, seconds in medians.items())
     return Result(medians["MNIST picture"], note=note)
+
+
+def photo_of(images, rng):
+    """A 12-megapixel JPEG of the images in a row, as dark ink on grainy paper."""
+    row = Image.fromarray(np.hstack(images)).resize((3600, 3600 // len(images)), Image.BICUBIC)
+    ink = Image.new("L", (4000, 3000))
+    ink.paste(row, (200, 1300))
+    paper = 210 - 0.7 * np.asarray(ink) + rng.normal(0, 4, (3000, 4000))
+    file = io.BytesIO()
+    Image.fromarray(paper.astype(np.uint8)).convert("RGB").save(file, "JPEG", quality=90)
+    return file.getvalue()
+
+
+def large(seed):
+    """The most images that one request may hold, and a photo. Medians of five, beside Python's."""
+    import glyphlab
+    from glyphlab.web.uploads import LIMITS
+
+    model, x = glyphlab.load_model("digits"), datasets.load("mnist")[2]
+    rows = json.dumps(x[: LIMITS["images in JSON"]].reshape(-1, 784).tolist())
+    pictures = [png(255 - image.repeat(8, 0).repeat(8, 1)) for image in x[: LIMITS["pictures"]]]
+    photo = photo_of(x[:10], np.random.default_rng(seed))
+    jobs = {  # The request, and the same work in Python.
+        f"{LIMITS['images in JSON']:,} images as JSON": (
+            ("POST", "/predict", rows, JSON),
+            lambda: model.predict(np.array(json.loads(rows))).tolist(),
+        ),
+        f"{len(pictures)} pictures": (
+            form("/predict", *pictures),
+            lambda: model.predict(pictures).tolist(),
+        ),
+        "a 12-megapixel photo": (form("/read", photo), lambda: [model.read(photo).text]),
+    }
+    notes, total = [], 0
+    with server() as (_, connect), connect() as connection:
+        for name, (request, in_python) in jobs.items():
+            (answers,) = json.loads(ask(connection, request)[1]).values()
+            assert [answer.get("text", answer.get("label")) for answer in answers] == in_python()
+            http, python = (
+                statistics.median(timeit.repeat(work, number=1))
+                for work in (partial(ask, connection, request), in_python)
+            )
+            notes.append(f"{name} {http * 1000:.0f} ms, in Python {python * 1000:.0f} ms")
+            total += http
+    return Result(total, note="; ".join(notes))
 
 
 def mixed_requests(count, rng):
@@ -152,7 +199,10 @@ def corrections(seed):
         before.save(saved)
         with server(saved, "--collect", kept) as (_, connect), connect() as connection:
             for at in np.concatenate(chosen):
-                assert ask(connection, form("/corrections", png(images[at]), labels[at]))[0] == 201
+                assert (
+                    ask(connection, form("/corrections", png(images[at]), label=labels[at]))[0]
+                    == 201
+                )
         start = time.perf_counter()
         after = train(kept)
         seconds = time.perf_counter() - start
@@ -168,6 +218,7 @@ def corrections(seed):
 
 ROWS = [
     Row("serve-latency", latency, target="twice GET /health plus 3 ms"),
+    Row("serve-large", large, target="each within twice the time in Python"),
     Row("serve-load", load, target="no 5xx, no growth in memory"),
     Row("serve-corrections", corrections, target="a third fewer errors on other writers"),
 ]
