@@ -4,6 +4,7 @@ It needs the torch extra, MNIST, and the fonts that glyphs.py lists. It uses onl
 split, and takes about twelve minutes of processor time.
 """
 
+import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -56,12 +57,11 @@ def build(mnist, convention, network, training, held):
     facts = {"recipe": RECIPE, "seed": 0, "positive": None, "validation": validation}
     data = replace(data, convention=convention)
     model = assemble(network, data, sharpness, answers, rejects=True, **facts)
-    model.save(BUNDLED["digits"])
     return finish(model, mnist, data.images[rows])
 
 
 def finish(model, mnist, held_digits):
-    """The bytes to ship, from the saved model."""
+    """The bytes to ship."""
     # The class for what is no digit lowers familiarity, so the threshold is set anew.
     familiarity = model.judge_as_they_are(held_digits).familiarity
     lowest = round(float(np.quantile(familiarity, STRANGERS)), 4)
@@ -69,12 +69,14 @@ def finish(model, mnist, held_digits):
         "thresholds": asdict(replace(model.thresholds, familiarity=lowest))
     }
     # No one can hold a synthetic image, so only MNIST's hashes are worth their room.
-    return pack(_halved(BUNDLED["digits"]), manifest, image_hashes(mnist.images))
+    return pack(_halved(model), manifest, image_hashes(mnist.images))
 
 
-def _halved(path: Path) -> bytes:
+def _halved(trained):
     """The graph with its large weights stored as float16. It still computes in float32."""
-    model = onnx.load(path)
+    with tempfile.TemporaryDirectory() as folder:
+        trained.save(path := Path(folder) / "model.onnx")
+        model = onnx.load(path)
     del model.metadata_props[:]
     for tensor in model.graph.initializer:
         weights, name = onnx.numpy_helper.to_array(tensor), tensor.name

@@ -24,15 +24,22 @@ FONTS = {
     "fonts-yusei-magic": "truetype/yusei-magic/*.ttf",
 }
 NOT_DIGITS = "AEFHKMNRVWXkmwx#$%&=+*<>"
+NOT_DIGIT_FONTS = (
+    "fonts-comic-neue",
+    "fonts-dejavu-core",
+    "fonts-dkg-handwriting",
+    "fonts-humor-sans",
+    "fonts-liberation2",
+)
 
 
 @cache
 def font_families():
-    families = []
+    families = {}
     for package, pattern in FONTS.items():
         if not (files := sorted(Path("/usr/share/fonts").glob(pattern))):
             raise SystemExit(f"{package} is missing. Run: apt install {' '.join(FONTS)}")
-        families.append(files)
+        families[package] = files
     return families
 
 
@@ -53,7 +60,7 @@ class Writer:
         self.slant = rng.normal(0.18, 0.22) if self.source == "paths" else rng.normal(0.03, 0.1)
         self.width = np.exp(rng.normal(0.03, 0.2 if self.source == "paths" else 0.13))
         self.pen = max(height * np.exp(rng.normal(-2.5, 0.35)), 1.3)
-        family = font_families()[rng.integers(len(FONTS))]
+        family = font_families()[rng.choice(list(FONTS))]
         self.font = family[rng.integers(len(family))]
 
     def write(self, digit, size=1.0):
@@ -80,7 +87,7 @@ class Writer:
         if self.rng.random() < 0.4:
             return strokes.draw(strokes.scribble(self.rng), self.height, self.pen)
         character = NOT_DIGITS[self.rng.integers(len(NOT_DIGITS))]
-        font = font_families()[self.rng.choice([2, 3, 4, 6, 9])][0]
+        font = font_families()[self.rng.choice(NOT_DIGIT_FONTS)][0]
         return _warped(_printed(font, character), [[self.width, -self.slant], [0, 1]], self.height)
 
 
