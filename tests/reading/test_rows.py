@@ -52,6 +52,53 @@ def test_troubled_writing(bundled, written, photo, trouble):
     assert len(reading.guesses[0].skipped) == 2 * (trouble == "dots")
 
 
+DOT, SPECK, DASH, COMMA = (6, 6), (2, 2), (5, 26), (18, 5)
+
+
+@pytest.mark.parametrize(
+    ("shape", "top", "place", "status"),
+    [
+        (DOT, 126, "between", "unsure"),
+        (COMMA, 124, "between", "unsure"),
+        (DASH, 100, "between", "unsure"),
+        (DASH, 100, "before", "unsure"),
+        (DOT, 126, "before", "unsure"),
+        (DOT, 126, "after", "ok"),
+        (DASH, 100, "after", "ok"),
+        (DOT, 70, "between", "ok"),
+        (SPECK, 126, "between", "ok"),
+    ],
+)
+def test_a_point_or_a_minus_makes_it_unsure(bundled, written, photo, shape, top, place, status):
+    ink = written("38", gap=50)
+    left = (columns := np.flatnonzero(ink.any(axis=0)))[np.diff(columns).argmax()]
+    x = {"before": columns[0] - 25, "between": left + 25, "after": columns[-1] + 25}[place]
+    ink[top : top + shape[0], x - shape[1] // 2 :][:, : shape[1]] = 1
+    reading = bundled.read(photo(ink))
+    assert (reading.text, reading.status) == ("38", status)
+    assert reading.confidence > bundled.thresholds.confidence
+    if status == "unsure":
+        assert any(box[0] <= x <= box[0] + box[2] for box in reading.guesses[0].skipped)
+
+
+def test_the_broken_end_of_a_stroke_is_no_point(bundled, written, photo):
+    ink = written("410")
+    ink[120:124] = 0
+    reading = bundled.read(photo(ink))
+    assert (reading.text, reading.status) == ("410", "ok")
+
+
+@pytest.mark.parametrize(("dot", "status"), [(0, "ok"), (1, "unsure")])
+def test_a_point_in_a_cell_of_its_own(bundled, written, photo, dot, status):
+    ink = np.zeros((100, 270))
+    for left, digit in ((18, "3"), (198, "0")):
+        glyph = written(digit, margin=0)
+        ink[8:92, left : left + glyph.shape[1]] = glyph
+    ink[74:81, 130:137] = dot
+    reading = bundled.read(photo(ink), cells=3)
+    assert (reading.text, reading.status) == ("30", status)
+
+
 def test_guesses_are_distinct_and_length_binds_them(bundled, written, photo):
     picture = photo(written("906"))
     guesses = bundled.read(picture, 5).guesses

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +14,7 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.model.status import STATUSES, Verdicts
 from glyphlab.pictures.convention import Convention
 from glyphlab.pictures.lattice import Box, Lattice, Path, Step, decode
+from glyphlab.pictures.punctuation import punctuation
 from glyphlab.pictures.tiles import find_tiles, holds_tiles
 
 Finder = Literal["auto", "ink", "tiles"]
@@ -84,7 +85,7 @@ class Symbol:
 
 @dataclass(frozen=True, eq=False)
 class Guess:
-    """One way to read a picture. `skipped` holds the boxes of marks taken for no symbol."""
+    """One way to read a picture. `skipped` holds the boxes of marks that it passes over."""
 
     text: str
     confidence: float
@@ -222,23 +223,21 @@ class Reader:
         paths = decode(lattice, scores, guesses, self._options.length)
         if not paths:  # Nothing has that length. What is there still helps to see why.
             paths = [path._replace(confidence=0.0) for path in decode(lattice, scores, guesses)]
-        statuses = {str(verdicts.status[start + at]) for at, _ in paths[0].symbols}
-        if paths[0].confidence < self._model.thresholds.confidence or _skips_much(
-            lattice, paths[0]
-        ):
+        best, steps = paths[0], [lattice.symbols[at] for at, _ in paths[0].symbols]
+        statuses = {str(verdicts.status[start + at]) for at, _ in best.symbols}
+        if signs := punctuation(lattice.signs, steps):
+            paths[0] = best._replace(skipped=list(dict.fromkeys(best.skipped + signs)))
+        if signs or best.confidence < self._model.thresholds.confidence or _skips_much(best, steps):
             statuses.add("unsure")
-        if not paths[0].symbols:
-            statuses = {"unfamiliar" if paths[0].skipped else "blank"}
+        if not steps:
+            statuses = {"unfamiliar" if best.skipped else "blank"}
         status = max(statuses, key=STATUSES.tolist().index)
         return Reading([self._guess(lattice, path, verdicts, start) for path in paths], status)
 
     def _guess(self, lattice: Lattice, path: Path, verdicts: Verdicts, start: int) -> Guess:
         steps = [lattice.symbols[at] for at, _ in path.symbols]
         words = [self.words[column] for _, column in path.symbols]
-        if lattice.spaced:
-            text = "".join(a + b for a, b in zip(self._breaks(steps), words, strict=False))
-        else:
-            text = self.separator.join(words)
+        text = self._spaced(steps, words) if lattice.spaced else self.separator.join(words)
 
         def symbols() -> list[Symbol]:
             found = []
@@ -254,26 +253,30 @@ class Reader:
 
         return Guess(text, path.confidence, path.skipped, symbols)
 
-    def _breaks(self, steps: list[Step]) -> Iterator[str]:
-        """What stands before each symbol: nothing, a space or the mark of a new line."""
-        yield ""
-        boxes = np.array([step.box for step in steps]).reshape(-1, 4)
-        lines = np.array([step.line for step in steps])
-        gaps, same = boxes[1:, 0] - boxes[:-1, 0] - boxes[:-1, 2], np.diff(lines) == 0
-        for gap, line, beside in zip(gaps, lines[1:], same, strict=True):
-            if not beside:
-                yield self._new_line
-                continue
-            usual = np.quantile(gaps[same & (lines[1:] == line)], 0.5, method="lower")
-            wide = gap > max(_SPACE * np.median(boxes[lines == line, 3]), 2.5 * usual)
-            yield " " if wide else self.separator
+    def _spaced(self, steps: list[Step], words: list[str]) -> str:
+        """The words with a space at each wide gap, and the mark of each new line."""
+        lines = []
+        for _, members in groupby(zip(steps, words, strict=True), lambda pair: pair[0].line):
+            line, (first, *rest) = zip(*members, strict=True)
+            breaks = [" " if wide else self.separator for wide in _wide_gaps(line)]
+            lines.append(first + "".join(map(str.__add__, breaks, rest)))
+        return self._new_line.join(lines)
 
 
-def _skips_much(lattice: Lattice, path: Path) -> bool:
+def _wide_gaps(line: Sequence[Step]) -> list[bool]:
+    if len(line) < 2:
+        return []
+    lefts, _, widths, heights = np.array([step.box for step in line]).T
+    gaps = np.diff(lefts) - widths[:-1]
+    usual = np.quantile(gaps, 0.5, method="lower")
+    return (gaps > max(_SPACE * np.median(heights), 2.5 * usual)).tolist()
+
+
+def _skips_much(path: Path, symbols: list[Step]) -> bool:
     """Whether a mark as tall as a symbol was passed over. It may be one that is badly written."""
-    if not path.skipped or not path.symbols:
+    if not path.skipped or not symbols:
         return False
-    boxes = np.array([lattice.symbols[at].box for at, _ in path.symbols])
+    boxes = np.array([step.box for step in symbols])
     return bool(max(box[3] for box in path.skipped) > 0.7 * np.median(boxes[:, 3]))
 
 

@@ -6,7 +6,7 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.pictures.convention import Convention
 from glyphlab.pictures.framing import frame
 from glyphlab.pictures.ink import find_marks, main_symbol
-from glyphlab.pictures.lattice import Lattice, Step
+from glyphlab.pictures.lattice import Box, Lattice, Step
 from glyphlab.pictures.paper import depth_of_ink, strongest
 from glyphlab.pictures.preparing import bring_to
 
@@ -22,29 +22,37 @@ def find_cells(grey: np.ndarray, convention: Convention, count: int) -> Lattice:
     lattice = Lattice(end=count)
     for at in range(count):
         window = grey[:, edges[at] : edges[at + 1]]
-        if (image := _symbol(window, convention)) is None:
-            lattice.skips.append(Step(at, at + 1, 0.0))
-        else:
+        image, small = _symbol(window, convention)
+        if image is not None:
             lattice.symbols.append(Step(at, at + 1, 0.0, (edges[at], 0, window.shape[1], h)))
             lattice.images.append(image)
+            continue
+        lattice.skips.append(Step(at, at + 1, 0.0))
+        if small:
+            lattice.signs.append((0, (edges[at] + small[0], *small[1:])))
     return lattice
 
 
-def _symbol(window: np.ndarray, convention: Convention) -> np.ndarray | None:
+def _symbol(window: np.ndarray, convention: Convention) -> tuple[np.ndarray | None, Box | None]:
+    """The window's symbol; or else the box of a mark that is too small for one, if it has any."""
     if convention.kind != "strokes" or convention.holds_for(window):
-        return bring_to(convention, window) if np.ptp(window) else None
-    inside = _inside_box(window)
-    marks, _ = find_marks(inside)
-    if not marks or max((symbol := main_symbol(marks)).ink.shape) < 0.15 * min(inside.shape):
-        return None
-    return frame(symbol.ink, convention)
+        return bring_to(convention, window) if np.ptp(window) else None, None
+    rows, columns = _inside_box(window)
+    marks, factor = find_marks(inside := window[rows, columns])
+    if not marks:
+        return None, None
+    mark = main_symbol(marks)
+    x, y, width, height = (factor * n for n in (mark.left, mark.top, mark.width, mark.height))
+    if max(width, height) < 0.15 * min(inside.shape):
+        return None, (int(columns.start) + x, int(rows.start) + y, width, height)
+    return frame(mark.ink, convention), None
 
 
-def _inside_box(window: np.ndarray) -> np.ndarray:
-    """The window without the printed lines that run along its sides."""
+def _inside_box(window: np.ndarray) -> tuple[slice, slice]:
+    """The rows and columns within the printed lines that run along the window's sides."""
     depth, floor = depth_of_ink(window)
     marked = depth > max(floor, 0.25 * strongest(depth))
-    return window[_between_lines(marked), _between_lines(marked.T)]
+    return _between_lines(marked), _between_lines(marked.T)
 
 
 def _between_lines(marked: np.ndarray) -> slice:

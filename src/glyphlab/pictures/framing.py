@@ -45,9 +45,8 @@ def _restroked(ink: np.ndarray, convention: Convention, fine: int) -> np.ndarray
     factor = min(np.maximum(box - change, 1) / ink.shape)
     shape = [max(1, round(side * factor)) for side in ink.shape[::-1]]
     symbol = np.asarray(Image.fromarray(ink).resize(shape, Image.Resampling.BILINEAR))
-    if (
-        faint := width * factor / 1.5
-    ) < 1:  # Shrinking spread a thin line over more than its width.
+    faint = width * factor / 1.5
+    if faint < 1:  # Shrinking spread a thin line over more than its width.
         symbol = np.minimum(symbol / np.float32(faint), 1)
         change = max(thinnest - 1.5, 0)
     symbol = _padded(symbol, math.ceil(max(change, 0) / 2) + 1)

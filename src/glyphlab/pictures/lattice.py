@@ -30,6 +30,7 @@ class Lattice:
     symbols : steps that may be a symbol
     images : each of those as the model is to see it
     skips : steps over background, or with a box over a stray mark
+    signs : the line and box of each mark that might be a point, a comma or a minus
     spaced : whether a wide gap means a space
     """
 
@@ -37,6 +38,7 @@ class Lattice:
     symbols: list[Step] = field(default_factory=list)
     images: list[np.ndarray] = field(default_factory=list)
     skips: list[Step] = field(default_factory=list)
+    signs: list[tuple[int, Box]] = field(default_factory=list)
     spaced: bool = False
 
 

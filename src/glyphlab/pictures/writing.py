@@ -21,7 +21,7 @@ _LONGEST_RUN = 7
 
 # Sizes are shares of the line's height. Costs are in nats, to be set against the model's doubt.
 _SMALLEST, _FULL_SIZE, _WIDE, _WIDEST = 0.3, 0.62, 1.25, 2.0
-_WIDEST_GAP = 0.35
+_WIDEST_GAP, _TALLEST_SIGN = 0.35, 0.55
 _SMALL_COST, _WIDE_COST, _GAP_COST = 18.0, 4.0, 12.0
 _CUT_COST, _JOIN_COST = 0.9, 0.7
 _SKIP_COST = 3.0  # For a stroke as long as the line is high.
@@ -63,6 +63,7 @@ def propose(grey: np.ndarray) -> tuple[Lattice, list[Mark]]:
         raise GlyphlabError(_TOO_MANY)
     for number, (line, height) in enumerate(find_lines(marks) if marks else []):
         stroke = max(float(np.median([m.stroke for m in line[:9]])), 1.0)
+        lattice.signs += [(number, box(mark)) for mark in _signs(line, height, stroke)]
         pieces, first = _pieces(line, height, stroke), lattice.end
         lattice.end += len(pieces)
         if lattice.end > MOST_PIECES:
@@ -91,6 +92,22 @@ def _pieces(line: list[Mark], height: float, stroke: float) -> list[Piece]:
             ends = upright.min(), upright.max() + 1
             pieces.append(Piece(part, whole, *ends, at > 0, at < len(parts) - 1))
     return sorted(pieces, key=lambda piece: piece.left + piece.right)
+
+
+def _signs(line: list[Mark], height: float, stroke: float) -> list[Mark]:
+    """The marks that are too low for symbols, yet as heavy as a touch of the same pen."""
+    low = [m for m in line if m.height < _TALLEST_SIGN * height and m.mass > 0.4 * stroke**2]
+    if not low:
+        return []
+    whole = joined(line)
+
+    def is_broken_off(mark: Mark) -> bool:
+        """Ink lies just above the end of a stroke that a ruled line or a skipping pen cut off."""
+        top, left = mark.top - whole.top, mark.left - whole.left
+        above = whole.ink[max(top - round(2 * stroke), 0) : top, left : left + mark.width]
+        return bool(above.any(axis=0).mean() > 0.5)
+
+    return [mark for mark in low if not is_broken_off(mark)]
 
 
 def _skip_cost(piece: Piece, height: float, stroke: float) -> float:
