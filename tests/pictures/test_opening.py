@@ -1,6 +1,8 @@
 import io
 import struct
 import zlib
+from contextlib import suppress
+from itertools import product
 
 import numpy as np
 import pytest
@@ -98,6 +100,20 @@ def test_what_cannot_be_opened():
     ):
         with pytest.raises(GlyphlabError, match=message):
             open_picture(source)
+
+
+@pytest.mark.parametrize("form", ["WEBP", "PNG", "JPEG"])
+def test_damaged_exif_gives_the_picture_or_a_message(form):
+    picture, stream = Image.fromarray(GREY), io.BytesIO()
+    exif = picture.getexif()
+    exif.update({274: 6, 282: 72.0, 305: "abc"})  # Orientation, resolution and software.
+    picture.save(stream, form, exif=exif)
+    whole = stream.getvalue()
+    start, sizes = whole.index(b"MM\0*"), set()
+    for at, byte in product(range(start, start + 50), (0, 2, 5, 43, 255)):
+        with suppress(GlyphlabError):
+            sizes.add(open_picture(io.BytesIO(whole[:at] + bytes([byte]) + whole[at + 1 :])).size)
+    assert sizes == {GREY.size}
 
 
 def test_resize_keeps_proportions_and_the_background():

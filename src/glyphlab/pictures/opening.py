@@ -1,5 +1,6 @@
 """Opening a picture as grey bytes, and bringing it to a size."""
 
+import struct
 import threading
 import warnings
 from pathlib import Path
@@ -14,6 +15,7 @@ MAX_PIXELS = 80_000_000
 # Pillow knows many more, and opens some of them by running other programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
 _HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif1", b"ftypmsf1")
+_DECODERS_ERRORS = (OSError, SyntaxError, ValueError, TypeError, EOFError, struct.error)
 _ONE_AT_A_TIME = threading.Lock()
 
 
@@ -50,7 +52,7 @@ def open_picture(
         raise GlyphlabError(
             f"{name} is not a picture that glyphlab can open: {', '.join(_FORMATS)} or HEIC."
         ) from error
-    except (OSError, SyntaxError, ValueError, EOFError) as error:  # Decoders raise all of these.
+    except _DECODERS_ERRORS as error:
         reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise GlyphlabError(f"Cannot open {name}: {reason}.") from error
 
