@@ -8,6 +8,7 @@ from PIL import Image
 
 from glyphlab import Dataset, GlyphlabError, load_data
 from glyphlab.data.groups import read_groups
+from glyphlab.data.loose import gather
 
 X = np.random.default_rng(0).integers(0, 256, (4, 6, 6), np.uint8)
 
@@ -42,6 +43,43 @@ def test_merge():
     assert data.labels.tolist() == ["1", "2", "3", "4", "x", "1"]
     assert data.test.labels.tolist() == ["2"]
     np.testing.assert_array_equal(data.images[4:], X[:2])
+
+
+def test_pairs_unzipped_into_tuples():
+    data = load_data((tuple(X), (5, 6, 7, 8)))
+    assert (data.labels.tolist(), data.test) == ([5, 6, 7, 8], None)
+
+
+def test_merged_texts_join_the_classes_that_they_name():
+    letters = Dataset(X, np.array([1, 2, 1, 2]), class_names={1: "A", 2: "B"})
+    data = load_data(letters, (X[:2], ["B", "A"]))
+    assert (data.labels.tolist(), data.name_of(2)) == ([1, 2, 1, 2, 2, 1], "B")
+    data = load_data(letters, (X[:2], ["B", "+"]))
+    assert [data.name_of(label) for label in data.labels.tolist()] == list("ABABB+")
+
+
+def test_named_digits_are_not_merged_with_other_classes():
+    digits = Dataset(X, np.arange(4), source="mnist")
+    with pytest.raises(GlyphlabError, match=r"Label 1 is A in .*, but 1 in an earlier"):
+        load_data(digits, Dataset(X, np.ones(4, int), class_names={1: "A"}))
+    assert load_data(digits, (X, range(4))).class_names == {}
+
+
+@pytest.mark.parametrize(
+    "text", ["a,b,d", "1=a\n2 = b\n4=d", "name\nz\na\nb\nc\nd", "1;a\n2;b\n4;d"]
+)
+def test_class_names_in_a_file(text):
+    Path("names.txt").write_text(text)
+    data = load_data((X, [1, 2, 4, 4]), class_names="names.txt")
+    assert data.class_names == {1: "a", 2: "b", 4: "d"}
+
+
+def test_shards_whose_numbers_only_look_alike_are_all_read():
+    Path("d").mkdir()
+    for label, shard in enumerate(("1_11", "11_1")):
+        np.save(f"d/x_{shard}.npy", X)
+        np.save(f"d/y_{shard}.npy", [label] * 4)
+    assert load_data("d").labels.tolist() == [0] * 4 + [1] * 4
 
 
 def test_merge_refusals():
@@ -150,6 +188,73 @@ def test_a_label_too_many_is_not_a_header():
         load_data(X, labels="y.txt")
 
 
+def test_a_header_does_not_stand_in_for_a_missing_label():
+    Path("y.txt").write_text("Ziffer\n" + "1\n" * 11)
+    with pytest.raises(GlyphlabError, match="11 rows, but the array has 12 images"):
+        load_data(np.tile(X, (3, 1, 1)), labels="y.txt")
+
+
+@pytest.mark.parametrize(
+    ("ids", "text", "message"),
+    [
+        ("1234", ",label\n0,7\n1,7\n2,8\n3,9", 'from 0, and has none for the id "4"'),
+        ("0123", "id,label\n1,7\n2,7\n3,8\n4,9", 'from 1, and has none for the id "0"'),
+        (None, "ImageId,Label\n2,7\n1,7\n4,8\n3,9", "not in the order of ImageId"),
+    ],
+)
+def test_row_numbers_that_would_misplace_labels(ids, text, message):
+    Path("y.csv").write_text(text)
+    with pytest.raises(GlyphlabError, match=message):
+        load_data(Dataset(X, ids=ids and np.array(list(ids))), labels="y.csv")
+
+
+@pytest.mark.parametrize("choice", ["coarse", "2", "last"])
+def test_label_column_is_that_of_the_labels_file(choice):
+    np.savetxt("x.csv", X.reshape(4, -1), "%d", ",")
+    np.savez("x.npz", X)
+    Path("y.csv").write_text("label,coarse\n1,5\n2,5\n3,6\n4,6\n")
+    for source in ("x.csv", "x.npz"):
+        data = load_data(source, labels="y.csv", label_column=choice)
+        assert data.labels.tolist() == [5, 5, 6, 6]
+        np.testing.assert_array_equal(data.images, X)
+
+
+@pytest.mark.parametrize("between", [" ", "   ", "|", ","])
+def test_file_names_in_a_list(between):
+    pictures("d/e\N{COMBINING ACUTE ACCENT}.png", "d/z 2.png")
+    Path("y.txt").write_text(f"z 2.png{between}Ankle boot\né.png{between}Bag\n", "utf-8")
+    assert load_data("d", labels="y.txt").labels.tolist() == ["Bag", "Ankle boot"]
+
+
+def test_an_accent_typed_in_two_ways_is_one_group():
+    writers = ["Zoé", "Zoe\N{COMBINING ACUTE ACCENT}", "Zoe", "Zoé"]
+    assert read_groups(writers, Dataset(X)).tolist() == [0, 0, 1, 0]
+
+
+def test_paths_may_start_at_home(monkeypatch):
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(Path.cwd()))
+    np.save("a.npy", X)
+    Path("y.txt").write_text("0\n1\n1\n0\n")
+    Path("n.txt").write_text("no\nyes\n")
+    data = load_data("~/a.npy", labels="~/y.txt", class_names="~/n.txt")
+    assert (data.labels.tolist(), data.class_names) == ([0, 1, 1, 0], {0: "no", 1: "yes"})
+    assert read_groups("~/y.txt", data).tolist() == [0, 1, 1, 0]
+
+
+@pytest.mark.parametrize("name", ["a" * 300, "~no-such-user/a"])
+def test_impossible_paths(name):
+    for call in (
+        lambda: load_data(name, name),
+        lambda: load_data(X, labels=name),
+        lambda: load_data((X, range(4)), class_names=name),
+        lambda: read_groups(name, Dataset(X)),
+        lambda: gather(name),
+    ):
+        with pytest.raises(GlyphlabError, match=name[:20]):
+            call()
+
+
 def test_a_class_may_have_a_headings_name():
     Path("y.txt").write_text("letter\ndigit\nletter\nletter\n")
     assert load_data(X, labels="y.txt").labels.tolist() == ["letter", "digit", "letter", "letter"]
@@ -180,6 +285,49 @@ def test_folders_within_folders_need_a_choice():
         data = load_data("d", **options)
         assert data.labels.tolist() == [0, 1, 0]
         assert data.extras["folder1"].tolist() == ["ann", "ann", "bob"]
+
+
+def test_labels_given_apart_need_no_choice_of_folders():
+    pictures("d/ann/0/a.png", "d/bob/1/b.png", "d/bob/1/c.png")
+    Path("d/labels.csv").write_text("file,label\na.png,9\n")
+    Path("y.csv").write_text("file,label\nc.png,5\nb.png,6\na.png,7\n")
+    data = load_data("d", labels="y.csv", groups="folder1")
+    assert data.labels.tolist() == [7, 6, 5]
+    assert read_groups("folder1", data).tolist() == [0, 1, 1]
+
+
+def test_labels_given_apart_leave_the_test_split_its_own():
+    pictures("d/train/a.png", "d/train/b.png", "d/test/1/a.png", "d/test/2/b.png")
+    data = load_data("d", labels=[2, 1])
+    assert (data.labels.tolist(), data.test.labels.tolist()) == ([2, 1], [1, 2])
+
+
+@pytest.mark.parametrize(
+    ("folder", "labels"), [("x", ["x"]), ("+", ["+"]), ("images", None), ("train", None)]
+)
+def test_a_lone_folder(folder, labels):
+    pictures(f"{folder}/a.png")
+    found = load_data(".").labels
+    assert labels == (None if found is None else found.tolist())
+
+
+@pytest.mark.parametrize("top", ["", "training_data/"])
+def test_a_class_called_train_stays_in_its_split(top):
+    pictures(*(f"d/{top}{s}/{k}/a.png" for s in ("train", "test") for k in ("car", "train")))
+    data = load_data("d")
+    assert labels_by_id(data) == {f"{top}train/{k}/a.png": k for k in ("car", "train")}
+    assert labels_by_id(data.test) == {f"{top}test/{k}/a.png": k for k in ("car", "train")}
+
+
+def test_a_class_called_test_is_no_split():
+    pictures("d/train/car/a.png", "d/train/bus/a.png", "d/train/test/a.png")
+    assert load_data("d").labels.tolist() == ["bus", "car", "test"]
+
+
+def test_a_link_to_nothing_is_named():
+    pictures("d/a.png")
+    Path("d/b.png").symlink_to("gone.png")
+    assert "d: skipped b.png." in load_data("d").notes
 
 
 def test_a_class_called_train():

@@ -34,7 +34,10 @@ def test_text():
     assert csv_text(None, columns[:1]) == "1\n-2\n"
 
 
-@pytest.mark.parametrize("text", ["Id,Class\n07,0\na,0\n", "\ufeffClass;Id;\r\n0;07;\r\n\r\n0;a;"])
+@pytest.mark.parametrize(
+    "text",
+    ["Id,Class\n07,0\na,0\n", "\ufeffClass;Id;\r\n0;07;\r\n\r\n0;a;", ",Id,Class\n0,07,0\n1,a,0"],
+)
 def test_template(text):
     Path("like.csv").write_bytes(text.encode())
     header, ids = read_submission_template("like.csv")

@@ -118,7 +118,7 @@ def from_named_arrays(arrays: Loaders, source: str, reading: Reading) -> Dataset
         dataset = dataset.noting(f"left out {listed(rest)}")
     if not second:
         return dataset
-    reading = replace(reading, expect=dataset.size)
+    reading = reading.second_split(dataset.size)
     test = _one_split({key: arrays[key] for key in second}, f"{source} (test split)", reading)
     return with_test(dataset, test)
 
@@ -134,7 +134,7 @@ def _one_split(arrays: Loaders, source: str, reading: Reading) -> Dataset:
         return None if short is None else keys.pop(short)
 
     group, label = take(reading.group_column), take(reading.label_column)
-    if reading.label_column and reading.wants_labels and not (label or reading.expect):
+    if reading.label_column and reading.seeks_labels and not (label or reading.expect):
         raise GlyphlabError(
             f"{source} has no array {reading.label_column}. It has: {listed(arrays, 8)}."
         )

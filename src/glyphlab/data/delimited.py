@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -16,7 +17,7 @@ from glyphlab.data.cells import Cells, number, padded, unpadded
 from glyphlab.data.formulas import unescaped
 from glyphlab.data.options import Reading
 from glyphlab.data.pixels import Block
-from glyphlab.data.sources import File, explained
+from glyphlab.data.sources import PICTURE_SUFFIXES, File, explained
 from glyphlab.data.wording import counted, quoted
 from glyphlab.errors import GlyphlabError
 
@@ -26,6 +27,7 @@ _PIECE_CELLS = 2**18  # Few enough for the cache, and enough to outweigh the cal
 _PIECES_AT_ONCE = 16
 _FILLER = ' \t,;|"'
 _OWN_DELIMITER = "\x1f"
+_AFTER_PICTURE = re.compile(rf"({'|'.join(map(re.escape, PICTURE_SUFFIXES))}) ", re.IGNORECASE)
 
 
 class _Piece(NamedTuple):
@@ -80,9 +82,13 @@ def read_rows(file: File) -> list[tuple[int, list[str]]]:
     """(line number, cells) for a narrow table, such as a list of labels, less any title."""
     lines = [line for _, line in _lines(file)]
     filled = [line for line in lines if line.strip()][:1000]
-    # A delimiter is in most lines; a comma or a tab in a few belongs to a label.
-    marks = (mark for mark in "\t;," if 2 * sum(mark in line for line in filled) > len(filled))
+    # A delimiter is in most lines; a comma or a tab in a few, or alone, belongs to a label.
+    marks = (
+        m for m in "\t;,|" if 2 * sum(m in line and line != m for line in filled) > len(filled)
+    )
     delimiter = next(marks, _OWN_DELIMITER)
+    if delimiter == _OWN_DELIMITER:  # Labels may hold spaces, so only `a.png 7` is divided at one.
+        lines = [_AFTER_PICTURE.sub(rf"\1{delimiter}", line, 1) for line in lines]
     split = ([unescaped(cell.strip()) for cell in _split(line, delimiter)] for line in lines)
     rows = [(at, cells) for at, cells in enumerate(split, 1) if any(cells)]
     widths = [sum(map(bool, cells)) for _, cells in rows[:_TOP_LINES]]

@@ -1,6 +1,8 @@
 """From a file of any format, or a folder or zip of them, to a Dataset."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,6 +13,7 @@ from glyphlab.data.arrays import from_array, from_named_arrays
 from glyphlab.data.binary import read_array
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.delimited import TextTable
+from glyphlab.data.folders import picture_splits, with_folder_groups, with_folder_labels
 from glyphlab.data.frames import read_parquet
 from glyphlab.data.joining import merge, with_test
 from glyphlab.data.lists import NotListed, with_label_file
@@ -27,16 +30,16 @@ _MOST_ILLUSTRATIONS = 10  # So few pictures beside a data file only illustrate i
 _NARROW = 9  # Columns.
 
 
-def read_path(path: Path, reading: Reading, own_labels: bool = True) -> Dataset:
-    """The images at `path`. With `own_labels`, a file of labels beside them is looked for."""
+def read_path(path: Path, reading: Reading) -> Dataset:
+    """The images at `path`, with the labels in a file beside them if they have none."""
     if path.is_dir():
         return _read_collection(*in_folder(path), str(path), reading)
     file = on_disk(path)
     dataset = read_file(file, reading)
-    may_pair = own_labels and set(names.words(file.base)) & set(names.IMAGES)
-    if may_pair and dataset.labels is None and reading.wants_labels and path.is_file():
+    may_pair = reading.seeks_labels and set(names.words(file.base)) & set(names.IMAGES)
+    if may_pair and dataset.labels is None and path.is_file():
         beside = [on_disk(other) for other in sorted(path.parent.iterdir()) if other.is_file()]
-        if labels := _partner(file, [other for other in beside if _names_labels(other)]):
+        if labels := _partner(file, _by_stem(filter(_names_labels, beside))):
             return with_label_file(dataset, labels, reading)
     return dataset
 
@@ -76,14 +79,21 @@ def _names_labels(file: File) -> bool:
     return file.named_kind in _PREFERRED and not _LABEL_WORDS.isdisjoint(names.words(file.base))
 
 
-def _stem(file: File) -> list[str]:
+def _stem(file: File) -> tuple[str, ...]:
     """What the names of a file of images and of its file of labels have in common."""
     name = re.sub(r"idx\d|ubyte|\.\w+$", " ", file.base, flags=re.IGNORECASE)
-    return [w for w in names.words(name) if w not in _LABEL_WORDS and w not in names.IMAGES]
+    return tuple(w for w in names.words(name) if w not in _LABEL_WORDS and w not in names.IMAGES)
 
 
-def _partner(images: File, lists: list[File]) -> File | None:
-    same = [other for other in lists if _stem(other) == _stem(images) and other.name != images.name]
+def _by_stem(files: Iterable[File]) -> dict[tuple[str, ...], list[File]]:
+    found = defaultdict(list)
+    for file in files:
+        found[_stem(file)].append(file)
+    return found
+
+
+def _partner(images: File, lists: dict[tuple[str, ...], list[File]]) -> File | None:
+    same = [other for other in lists.get(_stem(images), ()) if other.name != images.name]
     return min(same, key=lambda other: other.parts[:-1] != images.parts[:-1], default=None)
 
 
@@ -105,7 +115,7 @@ def _read_collection(
     data = [file for file in files if file.named_kind in _PREFERRED]
     many = len(pictures) > _MOST_ILLUSTRATIONS
     lists = data if many else [file for file in data if _names_labels(file) or _is_narrow(file)]
-    holders = [] if many else [file for file in data if file not in lists]
+    holders = _without(data, lists)
     if not holders and not pictures:  # Such as train_with_labels.csv, or very small images.
         holders = [file for file in data if not _is_narrow(file)] or data[: len(data) == 1]
     used: list[File] = []
@@ -113,10 +123,11 @@ def _read_collection(
         kind = next(k for k in _PREFERRED if any(file.named_kind == k for file in holders))
         holders = _without_copies([file for file in holders if file.named_kind == kind])
         main, second, _ = names.by_split(holders, lambda file: names.split_of(*file.parts))
-        read = partial(_read_split, [f for f in lists if f not in holders], used)
+        read = partial(_read_split, _without(lists, holders), used)
     elif pictures:
-        main, second, _ = names.by_split(pictures, _picture_splits(pictures).__getitem__)
-        read = partial(_read_pictures, list(filter(_lists_labels, lists)), main, used)
+        splits = picture_splits(pictures)
+        main, second, _ = names.by_split(pictures, splits.__getitem__)
+        read = partial(_read_pictures, list(filter(_lists_labels, lists)), splits, main, used)
     else:
         found = f"only {listed('/'.join(file.parts) for file in files)}" if files else "no files"
         raise GlyphlabError(
@@ -127,27 +138,30 @@ def _read_collection(
         if dataset.test is not None:
             raise GlyphlabError(f"{source} holds several test splits. Give one of its files.")
         reading = reading.following(dataset) if dataset.convention else reading
-        test = read(second, f"{source} (test split)", replace(reading, expect=dataset.size))
+        test = read(second, f"{source} (test split)", reading.second_split(dataset.size))
         if test.from_pictures and test.labels is not None and dataset.labels is not None:
             lone = test.labels.dtype.kind == "U" and len(set(test.labels.tolist())) == 1
             if lone and test.labels[0] not in dataset.labels.astype(str):
                 test = replace(test, labels=None)  # Such as test/unknown/.
         dataset = with_test(dataset, test)
-    taken = {*main, *second, *used}
-    skipped = hidden + ["/".join(file.parts) for file in files if file not in taken]
+    skipped = hidden + ["/".join(file.parts) for file in _without(files, main + second + used)]
     return dataset.noting(f"skipped {listed(skipped)}", about=source) if skipped else dataset
+
+
+def _without(files: list[File], others: list[File]) -> list[File]:
+    unwanted = set(others)
+    return [file for file in files if file not in unwanted]
 
 
 def _without_copies(files: list[File]) -> list[File]:
     """One of `a.csv`, `a.csv.gz` and `a/a.csv`: downloads often have two of them."""
-    first: dict[tuple[str, ...], File] = {}
+    first: dict[object, File] = {}
     for file in files:
-        own = names.bare(file.base)
-        same = (own, names.bare(file.base.rpartition(".")[0]))
+        same = (names.bare(file.base), names.bare(file.base.rpartition(".")[0]))
         folders = file.parts[:-1]
         if folders and names.bare(folders[-1]) in same:
             folders = folders[:-1]
-        first.setdefault((*folders, own), file)
+        first.setdefault((folders, *names.words(file.base)), file)
     return list(first.values())
 
 
@@ -163,30 +177,17 @@ def _read_split(
         )
     split = names.split_of(*files[0].parts)
     lists = [f for f in lists if _names_labels(f) and names.split_of(*f.parts) == split]
+    partners, lone = _by_stem(lists), lists[0] if len(lists) == len(files) == 1 else None
     parts = []
     for file in files:
         part = read_file(file, reading)
-        lone = lists[0] if len(lists) == len(files) == 1 else None
-        if (
-            part.labels is None
-            and reading.wants_labels
-            and (labels := _partner(file, lists) or lone)
-        ):
+        labels = _partner(file, partners) or lone
+        if labels and part.labels is None and reading.seeks_labels:
             used.append(labels)
             part = with_label_file(part, labels, reading)
         parts.append(part)
         reading = replace(reading, expect=reading.expect or part.size)
     return replace(merge(parts), parts=())  # Shards are one source, however small the last.
-
-
-def _picture_splits(pictures: list[File]) -> dict[File, str | None]:
-    """Each picture's split, by its folders. Among class folders, `test` is one more class."""
-    folders = {file.parts[:-1] for file in pictures}
-    splits = {folder: names.split_of(*folder) for folder in folders}
-    unnamed = [folder for folder, split in splits.items() if split is None and folder]
-    if len(unnamed) > 1 and len(set(map(len, folders))) == 1:
-        return dict.fromkeys(pictures)
-    return {file: splits[file.parts[:-1]] for file in pictures}
 
 
 def _lists_labels(file: File) -> bool:
@@ -200,6 +201,7 @@ def _lists_labels(file: File) -> bool:
 
 def _read_pictures(
     lists: list[File],
+    splits: dict[File, str | None],
     main: list[File],
     used: list[File],
     files: list[File],
@@ -207,14 +209,18 @@ def _read_pictures(
     reading: Reading,
 ) -> Dataset:
     """The pictures of one split, labelled by a list that lies with them, or by their folders."""
-    dataset = picture_sets.from_files(files, source, reading)
+    dataset = with_folder_groups(picture_sets.from_files(files, source, reading), reading)
     if not reading.wants_labels:
         return dataset
-    split = names.split_of(*files[0].parts[:-1])
+    split = splits[files[0]]
     fitting = [split, None] if split else [None, "train", "test", "validation"]
     file = next((f for own in fitting for f in lists if names.split_of(*f.parts) == own), None)
-    if file and file not in used:
+    is_first_use = file not in used
+    if file:
         used.append(file)
+    if reading.labels_apart:
+        return dataset
+    if file and is_first_use:
         return with_label_file(dataset, file, reading)
     if file:
         # A list that has served the first split may leave out the second, whose pictures must
@@ -223,4 +229,4 @@ def _read_pictures(
         with suppress(NotListed):
             loosely = stems.isdisjoint(Path(own.base).stem for own in files)
             return with_label_file(dataset, file, reading, loosely)
-    return picture_sets.with_folder_labels(dataset, Path(source).stem, reading)
+    return with_folder_labels(dataset, Path(source).stem, reading)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from glyphlab.data.labels import as_texts
 from glyphlab.data.layout import named
 from glyphlab.data.lists import Listing, stored_array
 from glyphlab.data.names import GROUPS
-from glyphlab.data.sources import File, on_disk
+from glyphlab.data.sources import File, exists, on_disk
 from glyphlab.data.wording import listed
 from glyphlab.errors import GlyphlabError, did_you_mean
 
@@ -24,15 +25,16 @@ def read_groups(spec: Any, dataset: Dataset) -> np.ndarray:
         values = as_array(spec, source)
     elif (found := named(known, source)) is not None:
         values = dataset.extras[known[found]]
-    elif Path(spec).exists():
-        values = _from_file(on_disk(Path(spec)), dataset)
+    elif exists(spec):
+        values = _from_file(on_disk(spec), dataset)
     else:
         has = f"It has: {listed(known, 8)}." if known else "It has only pixels, labels and ids."
         raise GlyphlabError(
             f"--groups {spec} is neither a file nor a column or array of {dataset.source}."
             f"{did_you_mean(source, known)} {has}"
         )
-    texts = as_texts(one_each(values, source, dataset))
+    # An accent may be typed in two ways, which must not make two writers of one.
+    texts = [normalize("NFC", text) for text in as_texts(one_each(values, source, dataset))]
     if "" in texts:
         raise GlyphlabError(
             f"{source} gives no group for image {texts.index('') + 1} of {dataset.source}. "
@@ -45,7 +47,5 @@ def read_groups(spec: Any, dataset: Dataset) -> np.ndarray:
 def _from_file(file: File, dataset: Dataset) -> np.ndarray:
     if (array := stored_array(file, GROUPS)) is not None:
         return array
-    listing = Listing.read(file, len(dataset))
-    key, rows = listing.rows_for(dataset)
-    column = listing.columns[listing.choose(GROUPS, key)]
-    return np.array(["" if row is None else column[row] for row in rows], object)
+    texts = Listing.read(file, len(dataset)).values_for(dataset, GROUPS)
+    return np.array([text or "" for text in texts], object)

@@ -14,7 +14,7 @@ def with_test(dataset: Dataset, test: Dataset) -> Dataset:
     """`dataset` with `test` as its second split, and labels of one type in both."""
     if dataset.labels is not None and test.labels is not None:
         labels, test_labels = _alike([dataset.labels, test.labels])
-        dataset, test = replace(dataset, labels=labels), replace(test, labels=test_labels)
+        dataset, test = _retyped(dataset, labels), _retyped(test, test_labels)
     return replace(dataset, test=test)
 
 
@@ -44,19 +44,14 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
             raise GlyphlabError(
                 f"{has.source} has labels, but {lacks.source} has none, so they cannot be merged."
             )
-    class_names: dict[int | str, str] = {}
-    for part in parts:
-        for label, name in part.class_names.items():
-            if class_names.setdefault(label, name) != name:
-                raise GlyphlabError(
-                    f"Label {label} is {name} in {part.source}, but {class_names[label]} in an "
-                    "earlier source. Merging them would mix different classes."
-                )
+    class_names = _shared_names(parts)
+    parts = [_by_class_names(part, class_names) for part in parts]
+    if all(name == str(label) for label, name in class_names.items()):
+        class_names = {}
     extras = {name: _joined([part.extras.get(name) for part in parts]) for name in first.extras}
     ids = _joined([part.ids for part in parts])
     merged = Dataset(
         images=np.concatenate([part.images for part in parts]),
-        labels=_joined([part.labels for part in parts]),
         ids=ids,
         id_name=None if ids is None else first.id_name,
         extras={name: values for name, values in extras.items() if values is not None},
@@ -67,6 +62,8 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
         from_pictures=all(part.from_pictures for part in parts),
         parts=tuple((part.source, len(part)) for part in parts),
     )
+    if (labels := _joined([part.labels for part in parts])) is not None:
+        merged = _retyped(merged, labels)
     if ids is None and any(part.ids is not None for part in parts):
         merged = merged.noting("only some of these have ids, so the images are numbered instead")
     tests = [part.test for part in parts if part.test is not None]
@@ -74,6 +71,43 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
     if left := [test.source for test in tests if test not in scored]:
         merged = merged.noting(f"left out {listed(left)}: the other test images have labels")
     return with_test(merged, merge(scored)) if tests else merged
+
+
+def _shared_names(parts: Sequence[Dataset]) -> dict[int | str, str]:
+    class_names: dict[int | str, str] = {}
+    for part in parts:
+        for label, name in part.class_names.items():
+            if class_names.setdefault(label, name) != name:
+                raise GlyphlabError(
+                    f"Label {label} is {name} in {part.source}, but {class_names[label]} in an "
+                    "earlier source. Merging them would mix different classes."
+                )
+    return class_names
+
+
+def _by_class_names(part: Dataset, class_names: dict[int | str, str]) -> Dataset:
+    """`part` with each text as the label that it names: a folder `A` joins the class A."""
+    if part.test is not None:
+        part = replace(part, test=_by_class_names(part.test, class_names))
+    if not class_names or part.class_names or part.labels is None or part.labels.dtype.kind == "i":
+        return part
+    known = {name: label for label, name in class_names.items()} | {str(k): k for k in class_names}
+    texts = part.labels.tolist()
+    named = [text for text in dict.fromkeys(texts) if str(known.get(text, text)) != text]
+    if not named:
+        return part
+    labels = [known.get(text, text) for text in texts]
+    whole = all(isinstance(label, int) for label in labels)
+    part = replace(part, labels=np.array(labels if whole else list(map(str, labels))))
+    return part.noting(f"took {listed(named)} for the classes with those names")
+
+
+def _retyped(dataset: Dataset, labels: np.ndarray) -> Dataset:
+    """`dataset` with `labels`. If they have become text, so do the keys of its class names."""
+    names = dataset.class_names
+    if labels.dtype.kind in "UO":
+        names = {str(label): name for label, name in names.items()}
+    return replace(dataset, labels=labels, class_names=names)
 
 
 def _alike(arrays: list[np.ndarray]) -> list[np.ndarray]:

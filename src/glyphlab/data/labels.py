@@ -12,12 +12,14 @@ import numpy as np
 
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.delimited import read_rows
+from glyphlab.data.names import bare
 from glyphlab.data.options import Reading
-from glyphlab.data.sources import on_disk
+from glyphlab.data.sources import exists, on_disk
 from glyphlab.data.wording import counted, listed, natural, quoted
 from glyphlab.errors import GlyphlabError
 
 MAX_LABEL = 128  # Characters.
+_NAME_HEADINGS = ("name", "names", "class", "classes", "classname", "classnames", "label", "labels")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,][0-9]*([eE][+-]?[0-9]+)?|[eE][+-][0-9]+)")
 # Among words, `na` or `nan` may well be a class. Among numbers it is a hole.
@@ -122,14 +124,18 @@ def class_names_for(spec: Any, labels: np.ndarray) -> dict[int | str, str]:
 
 
 def _read_names(spec: str) -> list[str] | dict[str, str]:
-    if "," in spec and (len(spec) > 255 or not Path(spec).exists()):
-        rows = [[part.strip() for part in item.split("=", 1)] for item in spec.split(",")]
-        if not all(len(row) == 2 and all(row) for row in rows):
-            return [item.strip() for item in spec.split(",")]
+    """A file says the same as the option, on one line or several; or it has two columns."""
+    if "," in spec and not exists(spec):
+        rows = [[item.strip()] for item in spec.split(",")]
     else:
-        rows = [cells for _, cells in read_rows(on_disk(Path(spec)))]
-    if rows and all(len(row) > 1 and row[1] for row in rows):
-        return {row[0]: row[1] for row in rows}
+        rows = [cells for _, cells in read_rows(on_disk(spec))]
+        if len(rows) == 1:
+            rows = [[cell] for cell in rows[0] if cell]
+        elif rows and bare("".join(rows[0])) in _NAME_HEADINGS:
+            del rows[0]
+    pairs = [row[:2] if any(row[1:]) else re.split(r"\s*=\s*", row[0], maxsplit=1) for row in rows]
+    if pairs and all(len(pair) == 2 and all(pair) for pair in pairs):
+        return dict(pairs)
     return [row[0] for row in rows]
 
 

@@ -53,6 +53,8 @@ def chosen_label(source: str, names: list[str] | None, width: int, reading: Read
         return None
     if (found := named(names, choice)) is not None:
         return found
+    if reading.labels_apart:
+        return None
     titled = [i for i in range(width) if not names or not is_unnamed(names[i])]
     if choice in ("first", "last") and titled:
         return titled[0 if choice == "first" else -1]

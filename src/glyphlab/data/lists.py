@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
+from unicodedata import normalize
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from glyphlab.data.layout import chosen_label, is_unnamed
 from glyphlab.data.options import Reading
 from glyphlab.data.sources import File, in_zip
 from glyphlab.data.tables import best_named
-from glyphlab.data.wording import counted, listed, quoted
+from glyphlab.data.wording import counted, listed, natural, quoted
 from glyphlab.errors import GlyphlabError
 
 _HEADINGS = names.LABELS + names.IDS + names.GROUPS + names.IMAGES
@@ -59,7 +60,7 @@ class Listing:
             start = None
         first = rows[start or 0][1]
         words = not first[0] or (not first[-1].isdecimal() and counts[first[-1]] == 1)
-        if start is None and count == len(rows) - 1 and words:
+        if start is None and words and (count == len(rows) - 1 or _heads_numbers(rows)):
             start = 0
         header, rows = (None, rows) if start is None else (first, rows[start + 1 :])
         width = max(at for at, cell in enumerate(first, 1) if cell)
@@ -102,6 +103,12 @@ class Listing:
                 counts = Counter(self.columns[key])
                 if twice := [cell for cell, count in counts.items() if count > 1 and cell]:
                     raise GlyphlabError(f"{self.source} lists {quoted(twice[0])} more than once.")
+                if None in matches[key] and len(ids) == len(counts) and _counts(self.columns[key]):
+                    raise GlyphlabError(
+                        f"{self.source} numbers its rows from {self.columns[key][0]}, and has none "
+                        f"for the id {quoted(ids[matches[key].index(None)])} of {dataset.source}. "
+                        "Give the images' own ids, or a single column in the images' order."
+                    )
                 return key, matches[key]
             raise NotListed(
                 f"No column of {self.source} holds the ids of {dataset.source}, such as "
@@ -112,7 +119,36 @@ class Listing:
                 f"{self.source} has {counted(len(self.lines), 'row')}, but {dataset.source} has "
                 f"{counted(len(dataset), 'image')}. Expected one row for each image."
             )
+        self._check_order(dataset.source)
         return None, list(range(len(dataset)))
+
+    def values_for(self, dataset: Dataset, known: Sequence[str]) -> list[str | None]:
+        """Each image's cell in the column that `choose` finds; None if it is not listed."""
+        key, rows = self.rows_for(dataset)
+        column = self.columns[self.choose(known, key)]
+        return [None if row is None else column[row] for row in rows]
+
+    def _check_order(self, images: str) -> None:
+        """Shuffled numbers may be the images' places, or may have been shuffled with them."""
+        for at, cells in enumerate(self.columns if len(self.columns) > 1 else ()):
+            is_id = names.bare(self.heading(at)) in names.IDS
+            if is_id and not _counts(cells) and _counts(sorted(cells, key=natural)):
+                raise GlyphlabError(
+                    f"The rows of {self.source} are not in the order of {self.heading(at)}, and "
+                    f"{images} has no ids to match them by. Sort them by that column, or remove "
+                    "it if they are in the images' order."
+                )
+
+
+def _heads_numbers(rows: list[tuple[int, list[str]]]) -> bool:
+    """Whether a word stands above many numbers. Taken for a label, it could hide a missing row."""
+    first, *rest = (cells[-1] for _, cells in rows)
+    return len(first) > 2 and len(rest) >= 10 and all(map(str.isdecimal, rest))
+
+
+def _counts(cells: list[str]) -> bool:
+    """Whether the cells count up from 0 or from 1."""
+    return all(cell == str(n) for n, cell in enumerate(cells, int(cells[:1] == ["1"])))
 
 
 def _match(ids: list[str], cells: list[str], files: bool, loosely: bool) -> list[int | None]:
@@ -120,8 +156,9 @@ def _match(ids: list[str], cells: list[str], files: bool, loosely: bool) -> list
     if not files:
         rows = {cell: row for row, cell in enumerate(cells)}
         return [rows.get(wanted) for wanted in ids]
-    paths = [PurePosixPath(cell.replace("\\", "/")) for cell in cells]
-    own = [PurePosixPath(wanted) for wanted in ids]
+    # macOS stores an accent in a file's name apart from its letter, and editors do not.
+    paths = [PurePosixPath(normalize("NFC", cell).replace("\\", "/")) for cell in cells]
+    own = [PurePosixPath(normalize("NFC", wanted)) for wanted in ids]
     best: list[int | None] = [None] * len(ids)
     for form in _PATH_FORMS[: None if loosely else 2]:
         keys = list(map(form, own))

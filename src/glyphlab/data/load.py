@@ -4,7 +4,6 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from glyphlab.data import picture_sets
@@ -16,11 +15,13 @@ from glyphlab.data.joining import merge, with_test
 from glyphlab.data.labels import class_names_for, text_array
 from glyphlab.data.lists import with_label_file
 from glyphlab.data.matching import Template
-from glyphlab.data.named import NAMED, read_named
+from glyphlab.data.named import DIGIT_SETS, NAMED, read_named
 from glyphlab.data.options import Reading, Size, parse_range, parse_size
-from glyphlab.data.sources import in_folder, in_zip, on_disk
+from glyphlab.data.sources import exists, in_folder, in_zip, is_file, on_disk, user_path
 from glyphlab.data.wording import listed, quoted, shown_size
 from glyphlab.errors import GlyphlabError, did_you_mean
+
+_DIGIT_NAMES: dict[int | str, str] = {digit: str(digit) for digit in range(10)}
 
 
 def load_data(
@@ -68,7 +69,7 @@ def load_data(
         unreadable=unreadable,
     )
     sources = [item for given in (source, *more) for item in _listed_sources(given)]
-    dataset = _read_all(sources, reading, own_labels=labels is None)
+    dataset = _read_all(sources, replace(reading, labels_apart=labels is not None))
     if labels is not None:
         dataset = _relabelled(dataset, labels, reading)
     if class_names is None or dataset.labels is None:
@@ -82,6 +83,10 @@ def _is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
+def _is_pair(source: Any) -> bool:
+    return isinstance(source, tuple) and len(source) == 2
+
+
 def _listed_sources(source: Any) -> Sequence[Any]:
     several = isinstance(source, list) and all(
         _is_path(s) or isinstance(s, Dataset) for s in source
@@ -89,9 +94,9 @@ def _listed_sources(source: Any) -> Sequence[Any]:
     return source if several and source else [source]
 
 
-def _read_all(sources: list[Any], reading: Reading, own_labels: bool) -> Dataset:
-    if len(sources) > 1 and all(_is_path(s) and Path(s).is_file() for s in sources):
-        files = [replace(on_disk(Path(s)), parts=(os.fspath(s),)) for s in sources]
+def _read_all(sources: list[Any], reading: Reading) -> Dataset:
+    if len(sources) > 1 and all(_is_path(s) and is_file(s) for s in sources):
+        files = [replace(on_disk(s), parts=(os.fspath(s),)) for s in sources]
         if all(file.named_kind == "picture" for file in files):  # One set, so one size.
             return picture_sets.from_files(files, listed(file.name for file in files), reading)
     parts: dict[int, Dataset] = {}
@@ -99,10 +104,12 @@ def _read_all(sources: list[Any], reading: Reading, own_labels: bool) -> Dataset
     order = sorted(range(len(sources)), key=lambda at: len(sources) > 1 and _raw(sources[at]))
     for at in order:
         source = sources[at]
-        part = _resized(_read(source, reading, own_labels), reading.size)
+        part = _resized(_read(source, reading), reading.size)
         if len(sources) > 1:
             if not reading.wants_labels:
                 part = replace(part, labels=None)
+            if part.source in DIGIT_SETS:  # So that a 1 is not merged with a set in which 1 is A.
+                part = replace(part, class_names=part.class_names or _DIGIT_NAMES)
             if part.from_pictures and part.ids is not None and part.source not in part.ids:
                 part = replace(part, ids=text_array([f"{part.source}/{at}" for at in part.ids]))
             reading = reading.following(part)
@@ -112,9 +119,9 @@ def _read_all(sources: list[Any], reading: Reading, own_labels: bool) -> Dataset
 
 def _raw(source: Any) -> bool:
     """Whether a source is mostly picture files, by their names."""
-    if not _is_path(source) or not os.path.exists(source):  # noqa: PTH110
+    if not _is_path(source) or not exists(source):
         return False
-    path = Path(source)
+    path = user_path(source)
     if path.is_dir():
         files = in_folder(path)[0]
     elif path.suffix.lower() == ".zip":
@@ -125,16 +132,18 @@ def _raw(source: Any) -> bool:
     return 2 * sum(file.named_kind == "picture" for file in files) > len(files)
 
 
-def _read(source: Any, reading: Reading, own_labels: bool = True) -> Dataset:
+def _read(source: Any, reading: Reading) -> Dataset:
     if isinstance(source, Dataset):
         return source
     if _is_path(source):
-        return _read_file_or_name(os.fspath(source), reading, own_labels)
-    if isinstance(source, tuple) and len(source) == 2:
-        first = _read(source[0], reading, own_labels=False)
-        if isinstance(source[0], tuple) and isinstance(source[1], tuple):  # As Keras gives them.
-            return with_test(first, _read(source[1], replace(reading, expect=first.size)))
-        return first if source[1] is None else _relabelled(first, source[1], reading)
+        return _read_file_or_name(os.fspath(source), reading)
+    if _is_pair(source):
+        if all(map(_is_pair, source)):  # Two splits, as Keras gives them.
+            first = _read(source[0], reading)
+            return with_test(first, _read(source[1], reading.second_split(first.size)))
+        images, labels = source
+        dataset = _read(images, replace(reading, labels_apart=True))
+        return dataset if labels is None else _relabelled(dataset, labels, reading)
     if isinstance(source, Mapping):
         arrays = {str(key): partial(as_array, value, str(key)) for key, value in source.items()}
         return from_named_arrays(arrays, "the dict", reading)
@@ -147,10 +156,10 @@ def _read(source: Any, reading: Reading, own_labels: bool = True) -> Dataset:
     return from_array(as_array(source, "the array"), "the array", reading)
 
 
-def _read_file_or_name(name: str, reading: Reading, own_labels: bool) -> Dataset:
-    path = Path(os.path.expanduser(name))  # noqa: PTH111  Path's own raises for an unknown user.
-    if os.path.exists(path) and name:  # noqa: PTH110  Path's own raises for an over-long name.
-        return read_path(path, reading, own_labels)
+def _read_file_or_name(name: str, reading: Reading) -> Dataset:
+    path = user_path(name)
+    if exists(name):
+        return read_path(path, reading)
     known = name.lower().replace("_", "-")
     if known in NAMED:
         return read_named(known)
@@ -167,7 +176,7 @@ def _read_file_or_name(name: str, reading: Reading, own_labels: bool) -> Dataset
 
 def _relabelled(dataset: Dataset, labels: Any, reading: Reading) -> Dataset:
     if _is_path(labels):
-        result = with_label_file(dataset, on_disk(Path(labels)), reading)
+        result = with_label_file(dataset, on_disk(labels), reading)
     else:
         result = labelled(dataset, as_array(labels, "the labels"), "the list of labels", reading)
     return result if dataset.test is None else with_test(result, dataset.test)

@@ -17,15 +17,14 @@ from glyphlab.data.lists import Listing, stored_array
 from glyphlab.data.load import load_data
 from glyphlab.data.options import Reading
 from glyphlab.data.picture_sets import file_ids, open_one
-from glyphlab.data.sources import File, in_folder, on_disk
+from glyphlab.data.sources import File, exists, in_folder, is_file, on_disk, user_path
 from glyphlab.errors import GlyphlabError
 
 
 def is_one_picture(source: Any) -> bool:
     """Whether `source` is a picture, as opposed to a stack, a list, a folder or a data file."""
     if isinstance(source, str | os.PathLike):
-        path = Path(source).expanduser()
-        return path.is_file() and on_disk(path).kind() == "picture"
+        return is_file(source) and on_disk(source).kind() == "picture"
     if hasattr(source, "shape"):
         return len(source.shape) == 2 or (len(source.shape) == 3 and source.shape[2] in (1, 3, 4))
     return isinstance(source, bytes | bytearray | memoryview | io.IOBase) or any(
@@ -38,7 +37,7 @@ def grey_of(picture: Any, at_least: int | None = None) -> np.ndarray:
     if isinstance(picture, File):
         return open_one((picture.name, picture), at_least)
     if isinstance(picture, str | os.PathLike):
-        return grey_of(on_disk(Path(picture).expanduser()), at_least)
+        return grey_of(on_disk(picture), at_least)
     if not is_one_picture(picture):
         found = getattr(picture, "shape", type(picture).__name__)
         raise GlyphlabError(
@@ -74,7 +73,7 @@ def gather(source: Any) -> list[Batch]:
     if is_one_picture(source):
         name = os.fspath(source) if is_path else "picture"
         return [Batch(name, [source], [name.encode(errors="backslashreplace").decode()], is_path)]
-    if is_path and (folder := Path(source).expanduser()).is_dir():
+    if is_path and exists(source) and (folder := user_path(source)).is_dir():
         files = [file for file in in_folder(folder)[0] if file.named_kind == "picture"]
         if files:
             beside = folder / "labels.csv"
@@ -88,7 +87,7 @@ def gather(source: Any) -> list[Batch]:
     return [Batch(data.source, data.images, as_texts(ids), labels=labels)]
 
 
-def texts_for(ids: list[str], are_files: bool, path: Path) -> list[str | None]:
+def texts_for(ids: list[str], are_files: bool, path: str | os.PathLike[str]) -> list[str | None]:
     """Each picture's text in a file of labels, as it is written there; None if it is not listed."""
     file = on_disk(path)
     if (array := stored_array(file, names.LABELS)) is not None:
@@ -97,6 +96,4 @@ def texts_for(ids: list[str], are_files: bool, path: Path) -> list[str | None]:
         listing = Listing.read(file, len(ids))
     nothing = np.empty((len(ids), 0, 0), np.uint8)
     stand_in = Dataset(nothing, ids=text_array(ids), source="the input", from_pictures=are_files)
-    key, rows = listing.rows_for(stand_in)
-    column = listing.columns[listing.choose((*names.LABELS, "text"), key)]
-    return [None if row is None else column[row] for row in rows]
+    return listing.values_for(stand_in, (*names.LABELS, "text"))

@@ -65,10 +65,10 @@ CHECKSUMS = {  # In the order of the files above; SHA-256 unless marked.
     "usps": ("md5:ec16c51db3855ca6c91edd34d0e9b197", "md5:8ea070ee2aca1ac39742fdd1ef5ed118"),
 }
 
+DIGIT_SETS = ("mnist", "emnist-digits", "emnist-mnist", "usps")  # Their labels need no names.
 _CAPITALS = string.digits + string.ascii_uppercase
-_MERGED = dict(
-    enumerate(_CAPITALS + "abdefghnqrt")
-)  # Other small letters look like their capitals.
+# The other small letters look like their capitals.
+_MERGED = dict(enumerate(_CAPITALS + "abdefghnqrt"))
 _CLASS_NAMES: dict[str, dict[Any, str]] = {
     "fashion-mnist": dict(
         enumerate(

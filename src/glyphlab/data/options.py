@@ -22,7 +22,11 @@ MAX_FAULTS = 1000  # How many a tolerant reading keeps.
 
 @dataclass(frozen=True)
 class Reading:
-    """The options of `load_data`, checked. `faults` is a list if reading is to carry on."""
+    """The options of `load_data`, checked.
+
+    `faults` is a list if reading is to carry on. With `labels_apart`, the caller gives the first
+    split's labels, so none are looked for, and `label_column` is meant for the caller's file.
+    """
 
     size: Size | None = None
     expect: Size | None = None
@@ -32,6 +36,7 @@ class Reading:
     faults: list[str] | None = None
     like: Template | None = None
     unreadable: list[str] | None = None
+    labels_apart: bool = False
 
     def following(self, dataset: Dataset) -> Reading:
         """For a source that is to match `dataset`, unless something else was to be matched."""
@@ -40,6 +45,15 @@ class Reading:
         if self.like or self.expect not in (None, dataset.size):
             return self
         return replace(self, expect=dataset.size, like=Template.of(dataset))
+
+    def second_split(self, size: Size) -> Reading:
+        """For the test split of a source whose first split has images of `size`."""
+        return replace(self, expect=size, labels_apart=False)
+
+    @property
+    def seeks_labels(self) -> bool:
+        """Whether to look for labels outside the file of images."""
+        return self.wants_labels and not self.labels_apart
 
     @property
     def wants_labels(self) -> bool:

@@ -1,4 +1,4 @@
-"""From many pictures to one array, and from their folders to labels."""
+"""From many pictures to one array."""
 
 import io
 from collections import Counter
@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 
 from glyphlab import progress
-from glyphlab.data import names
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.labels import text_array, with_labels
+from glyphlab.data.labels import text_array
 from glyphlab.data.matching import Template
 from glyphlab.data.options import Reading, Size
 from glyphlab.data.sources import MAX_UNPACKED, File
-from glyphlab.data.wording import counted, listed, shown_size
+from glyphlab.data.wording import counted, shown_size
 from glyphlab.errors import GlyphlabError
 from glyphlab.pictures.convention import DETAIL, Convention
 
@@ -123,43 +122,3 @@ def from_files(files: Sequence[File], source: str, reading: Reading) -> Dataset:
     dataset, opened = open_all([(file.name, file) for file in files], source, reading)
     ids = text_array(file_ids([files[at] for at in opened]))
     return replace(dataset, ids=ids, id_name="file", from_pictures=True)
-
-
-def with_folder_labels(dataset: Dataset, archive: str, reading: Reading) -> Dataset:
-    """`dataset` labelled by the folders in its ids. `archive` is the name of what was given."""
-    assert dataset.ids is not None
-    folders = [path.split("/")[:-1] for path in dataset.ids.tolist()]
-    depth = Counter(map(len, folders)).most_common(1)[0][0]
-    if depth == 0 and len({tuple(path) for path in folders}) < 3:
-        return dataset
-    depth = depth or 1
-    if loose := [at for at, path in enumerate(folders) if len(path) < depth]:
-        if len({tuple(folders[at]) for at in loose}) > 1:
-            depth = min(
-                len(path) for path in folders if path
-            )  # Classes with and without subfolders.
-        kept = np.array([len(path) >= depth for path in folders])
-        if not kept.all():
-            outside = listed(dataset.ids[~kept])
-            dataset = dataset.take(kept).noting(f"left out {outside}, which is in no class folder")
-            folders = [path for path in folders if len(path) >= depth]
-    levels = [[path[level] for path in folders] for level in range(depth)]
-    varied = {f"folder{n}": v for n, v in enumerate((v for v in levels if len(set(v)) > 1), 1)}
-    if not varied:
-        lone = levels[-1][0]
-        wrapper = names.bare(lone) in (*names.IMAGES, "pictures", "photos", names.bare(archive))
-        if wrapper or names.split_of(lone):
-            return dataset
-        varied = {"folder1": levels[-1]}
-    options = [name for name in varied if name != reading.group_column]
-    chosen = [reading.label_column] if reading.label_column in varied else options or list(varied)
-    if len(chosen) > 1:
-        kinds = "; ".join(f"{n} is {listed(dict.fromkeys(v), 3)}" for n, v in varied.items())
-        raise GlyphlabError(
-            f"The pictures of {dataset.source} lie in folders within folders: {kinds}. Say which "
-            f"are the classes, with --label-column {' or --label-column '.join(chosen)}."
-        )
-    labels = varied.pop(chosen[0])
-    dataset = replace(dataset, extras={name: text_array(v) for name, v in varied.items()})
-    dataset = dataset.noting("labels from the names of the folders")
-    return with_labels(dataset, labels, lambda row: f"{dataset.source}, {labels[row]}", reading)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,6 +20,10 @@ MAX_UNPACKED = 4 * 2**30  # Bytes that a packed file, a zip or a set of pictures
 MAX_RATIO = 300  # Real images pack to a fifth, or as long decimals to a hundredth.
 _ANY_RATIO_BELOW = 64 * 2**20
 
+PICTURE_SUFFIXES = (
+    *(".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp"),
+    *(".pgm", ".pbm", ".ppm", ".heic", ".heif"),
+)
 _SUFFIXES = {
     "idx": ("ubyte", ".idx", ".idx1", ".idx3"),
     "npz": (".npz",),
@@ -26,10 +31,7 @@ _SUFFIXES = {
     "parquet": (".parquet",),
     "table": (".csv", ".tsv"),
     "text": (".txt",),
-    "picture": (
-        *(".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp"),
-        *(".pgm", ".pbm", ".ppm", ".heic", ".heif"),
-    ),
+    "picture": PICTURE_SUFFIXES,
 }
 _SIGNATURES = {
     "zip": (b"PK\x03\x04", b"PK\x05\x06"),
@@ -147,9 +149,24 @@ def _open_bytes(path: Path) -> IO[bytes]:
     return path.open("rb")
 
 
-def on_disk(path: Path) -> File:
-    """The file at `path`. A pipe is read at once, since readers start again at the top."""
-    if path.is_file():
+def user_path(given: str | os.PathLike[str]) -> Path:
+    """`given` with its `~` filled in."""
+    return Path(os.path.expanduser(given))  # noqa: PTH111  Path's own raises for an unknown user.
+
+
+def exists(given: str | os.PathLike[str]) -> bool:
+    """Whether a name is taken by a file or folder. Path's own test raises for an over-long one."""
+    return given != "" and os.path.exists(user_path(given))  # noqa: PTH110
+
+
+def is_file(given: str | os.PathLike[str]) -> bool:
+    return exists(given) and user_path(given).is_file()
+
+
+def on_disk(given: str | os.PathLike[str]) -> File:
+    """The file at a path. A pipe is read at once, since readers start again at the top."""
+    path = user_path(given)
+    if is_file(path):
         return File(str(path), (path.name,), partial(_open_bytes, path))
     content = bytearray()
     with explained(str(path)), path.open("rb") as pipe:
@@ -164,7 +181,7 @@ def _is_clutter(name: str) -> bool:
 
 
 def in_folder(root: Path) -> tuple[list[File], list[str]]:
-    """The files below `root` in natural order, and the hidden names that were passed over."""
+    """The files below `root` in natural order, and the names that were passed over."""
 
     def refuse(error: OSError) -> None:
         raise GlyphlabError(f"Cannot read {error.filename}: {error.strerror}.") from error
@@ -179,10 +196,11 @@ def in_folder(root: Path) -> tuple[list[File], list[str]]:
             f for f in folders if not _is_clutter(f) and (folder / f).resolve() not in seen
         ]
         above = folder.relative_to(root).parts
-        for name in names:
-            path = folder / name
-            if not _is_clutter(name) and path.is_file():
+        for name in filterfalse(_is_clutter, names):
+            if (path := folder / name).is_file():
                 files.append(File(str(path), (*above, name), partial(_open_bytes, path)))
+            else:  # A link whose target is gone, or a pipe.
+                hidden.append("/".join((*above, name)))
     return _in_order(files), sorted(set(hidden))
 
 

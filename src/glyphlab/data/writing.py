@@ -10,6 +10,7 @@ import numpy as np
 from glyphlab.data.delimited import read_rows
 from glyphlab.data.formulas import escaped
 from glyphlab.data.labels import text_array
+from glyphlab.data.layout import is_unnamed
 from glyphlab.data.names import IDS, bare
 from glyphlab.data.sources import on_disk
 from glyphlab.data.wording import quoted
@@ -51,8 +52,10 @@ def write_csv(path: str | Path, header: Sequence[object] | None, columns: Sequen
 
 def read_submission_template(path: str | Path) -> tuple[list[str], np.ndarray]:
     """The header of a sample submission, with the ids' heading first, and the ids."""
-    rows = read_rows(on_disk(Path(path)))
-    header = list(filter(None, rows.pop(0)[1])) if rows else []
+    rows = read_rows(on_disk(path))
+    first = rows.pop(0)[1] if rows else []
+    places = [at for at, name in enumerate(first) if not is_unnamed(name)]
+    header = [first[at] for at in places]
     if not rows or len(header) < 2 or header[0].isdecimal():
         raise GlyphlabError(
             f"{path} is not a sample submission. Expected a header such as ImageId,Label, and "
@@ -61,7 +64,7 @@ def read_submission_template(path: str | Path) -> tuple[list[str], np.ndarray]:
     column = next((at for at, name in enumerate(header) if bare(name) in IDS), 0)
     ids: dict[str, None] = {}
     for line, cells in rows:
-        found = cells[column] if len(cells) >= len(header) else ""
+        found = cells[places[column]] if len(cells) > places[-1] else ""
         if not found or found in ids:
             problem = f"the id {quoted(found)} is repeated" if found else "the row is incomplete"
             raise GlyphlabError(f"{path}, line {line}: {problem}. Expected a row for each image.")

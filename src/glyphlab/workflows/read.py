@@ -103,7 +103,7 @@ def _labels(given: Any, batches: list[Batch], files: list[str]) -> Labels | None
         return list(map(str, given))
     if given in ("names", "none"):
         return _stems(files) if given == "names" else None
-    return texts_for(files, all(batch.are_files for batch in batches), Path(given).expanduser())
+    return texts_for(files, all(batch.are_files for batch in batches), given)
 
 
 def _stems(files: list[str]) -> list[str]:

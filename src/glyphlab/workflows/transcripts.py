@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from glyphlab.data.sources import user_path
 from glyphlab.data.writing import csv_text
 from glyphlab.files import write_atomically
 from glyphlab.model.rows import Reading
@@ -124,4 +124,4 @@ class Transcripts:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the CSV file."""
-        write_atomically(Path(path).expanduser(), self.to_csv().encode())
+        write_atomically(user_path(path), self.to_csv().encode())
