@@ -17,6 +17,7 @@ from glyphlab.errors import GlyphlabError
 OPSET = 21
 IR_VERSION = 10
 MAX_BYTES = 2_000_000_000  # A protobuf message ends at 2 GiB; the rest is left for metadata.
+_MOST_WIDENING = 8
 
 
 def check_size(n_bytes: float, what: str, advice: str) -> None:
@@ -81,16 +82,10 @@ class Value:
 
 
 class Graph:
-    """Collects nodes and constants.
-
-    Attributes
-    ----------
-    batch : int
-        How many rows to run at once. Fragments lower it with `limit_batch`.
-    """
+    """Collects nodes and constants."""
 
     def __init__(self) -> None:
-        self.batch = 1024
+        self._most_rows, self._wanted_rows = 1024, 1
         self._model = helper.make_model(
             helper.make_graph([], "glyphlab", [], []),
             ir_version=IR_VERSION,
@@ -164,7 +159,16 @@ class Graph:
 
     def limit_batch(self, rows: int) -> None:
         """Ask for batches small enough for this fragment's tensors to stay in cache or memory."""
-        self.batch = max(1, min(self.batch, rows))
+        self._most_rows = max(1, min(self._most_rows, rows))
+
+    def widen_batch(self, rows: int) -> None:
+        """Ask for batches large enough to repay reading this fragment's constants for each."""
+        self._wanted_rows = max(self._wanted_rows, rows)
+
+    @property
+    def batch(self) -> int:
+        """How many rows to run at once. Leaving the cache costs less than rereading constants."""
+        return int(np.clip(self._wanted_rows, self._most_rows, _MOST_WIDENING * self._most_rows))
 
     def serialize(self) -> bytes:
         return self._model.SerializeToString()

@@ -4,7 +4,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 
 import glyphlab
-from glyphlab.steps.classifiers.svm import kernels, solver
+from glyphlab import progress
+from glyphlab.steps.classifiers.svm import kernels, pairs, solver
 
 
 def noisy(n, seed=0):
@@ -92,3 +93,42 @@ def test_carets_gamma():
 def test_overflowing_kernel_values_are_refused(digits):
     with pytest.raises(glyphlab.GlyphlabError, match="Lower C or gamma"):
         glyphlab.make("svm(kernel='poly', gamma=1, degree=9)").fit(digits[0][:50], digits[1][:50])
+
+
+def many_classes(seed):
+    """Forty overlapping classes of 1 to 30 rows, and one too large to be solved with the rest."""
+    rng = np.random.default_rng(seed)
+    y = np.repeat(np.arange(41), [*rng.integers(1, 31, 40), pairs.SMALL_CLASS + 1])
+    return rng.normal(size=(41, 5))[y] + rng.normal(size=(len(y), 5)) * 0.6, y
+
+
+@pytest.mark.parametrize(("seed", "kernel"), [(0, "rbf"), (1, "poly"), (2, "linear")])
+def test_many_small_classes_give_scikit_learns_margins(seed, kernel):
+    x, y = many_classes(seed)
+    weights = np.random.default_rng(seed).uniform(0.5, 2, len(y))
+    ours = glyphlab.make(f"svm(C=2, kernel={kernel}, tol=1e-5)").fit(x, y, sample_weight=weights)
+    theirs = SVC(C=2, kernel=kernel, tol=1e-5).fit(x, y, sample_weight=weights)
+    np.testing.assert_allclose(ours.biases_[np.triu_indices(41, 1)], theirs.intercept_, atol=0.02)
+    assert np.mean(ours.predict(x) == theirs.predict(x)) > 0.995
+
+
+def test_many_small_classes_in_a_sweep_and_when_a_pair_is_hard(monkeypatch):
+    x, y = many_classes(3)
+    alone = [glyphlab.make(f"svm(C={C}, winner=margin)").fit(x, y).class_scores(x) for C in (9, 1)]
+    for steps in (pairs.STEPS_AT_ONCE, 8):
+        monkeypatch.setattr(pairs, "STEPS_AT_ONCE", steps)
+        swept = glyphlab.make("svm(winner=margin)").sweep([9, 1], x, y)(x)
+        assert np.quantile(abs(np.subtract(swept, alone)), 0.99) < 0.1
+
+
+def test_enough_support_vectors_end_the_intake_of_rows(capsys):
+    x, y = noisy(6000)
+    with progress.shown():
+        whole, part = (glyphlab.make(f"svm(enough={n})").fit(x, y) for n in (None, 300))
+    assert (whole.details()["sampled_pairs"], part.details()["sampled_pairs"]) == (0, 1)
+    assert capsys.readouterr().err.count("a sample of their images") == 1
+    assert 300 < len(part.support_) < len(whole.support_) / 3
+    # A quarter of the rows was solved to the end: the free support vectors lie on the margin.
+    free = part.support_[part.coefs_.sum(axis=1) < 5]
+    np.testing.assert_allclose(abs(margin(part, x[free])), 1, atol=5e-3)
+    assert part.score(*noisy(3000, 1)) > whole.score(*noisy(3000, 1)) - 0.03

@@ -100,6 +100,7 @@ class KNN(Classifier):
     def _emit_search(self, g: Graph, x: Value) -> tuple[Value, Value]:
         """Squared distances and places of the neighbours."""
         g.limit_batch(192)
+        g.widen_batch(min(192, len(self.labels_) // 128))
         stored = [g.constant(columns) for columns, _ in self.blocks_]
         if self.centre_ is None and x.is_bytes:
             closeness, places = emit_signed_dots(g, x, lambda dots: self._nearest(g, stored, dots))

@@ -10,7 +10,7 @@ from glyphlab.steps.base import Classifier, Examples, Step, Sweep, Transform
 from glyphlab.steps.chain import ClassifierChain, apply_transforms, fit_transforms
 from glyphlab.steps.classifiers.svm.estimator import SVM
 from glyphlab.steps.distortions import warped
-from glyphlab.steps.rules import FLAG, POSITIVE, SEED, one_of, whole
+from glyphlab.steps.rules import FLAG, NONE, POSITIVE, SEED, one_of, whole
 from glyphlab.steps.transforms.gradients import Gradients
 from glyphlab.steps.transforms.moments import Moments
 from glyphlab.steps.transforms.pca import PCA
@@ -31,6 +31,7 @@ class Quick(Classifier):
     components : how many principal components the SVM sees
     C : the SVM's cost of an error
     seed : sets the trial's sample, the bent copies for a small set, and the SVM's seed
+    enough : as for svm. It keeps the time in bounds on large sets whose classes overlap
     """
 
     takes = "images"
@@ -39,16 +40,23 @@ class Quick(Classifier):
         "components": whole(1),
         "C": POSITIVE,
         "seed": SEED,
+        "enough": whole(1) | NONE,
     }
     sweeps = "C"
 
     def __init__(
-        self, normalise: bool | str = "auto", components: int = 192, C: float = 8.0, seed: int = 0
+        self,
+        normalise: bool | str = "auto",
+        components: int = 192,
+        C: float = 8.0,
+        seed: int = 0,
+        enough: int | None = 5000,
     ) -> None:
         self.normalise = normalise
         self.components = components
         self.C = C
         self.seed = seed
+        self.enough = enough
 
     def _fit(self, examples: Examples) -> None:
         self.chain_, images, y, weights = self._prepare(examples)
@@ -72,7 +80,7 @@ class Quick(Classifier):
         steps: list[Step] = [
             *_features(self.normalise_),
             PCA(self.components, sample=_PCA_IMAGES),
-            SVM(C=self.C, winner="margin", seed=self.seed),
+            SVM(C=self.C, winner="margin", seed=self.seed, enough=self.enough),
         ]
         chain = ClassifierChain([(type(step).__name__.lower(), step) for step in steps])
         # Bent copies stand in for the writers that a small set of ink symbols lacks.

@@ -1,12 +1,12 @@
 """The `svm` step: one machine for each pair of classes."""
 
 from copy import copy
-from itertools import combinations
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from glyphlab import cores, progress
+from glyphlab import progress
+from glyphlab.data.wording import counted
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples, Sweep
 from glyphlab.steps.classifiers.products import dots, emit_squared_norms, exact, squared_norms
@@ -15,9 +15,10 @@ from glyphlab.steps.rules import NONE, POSITIVE, SEED, number, one_of, whole
 from glyphlab.steps.spread import column_means, mean_squared_distance
 
 if TYPE_CHECKING:
-    from glyphlab.steps.classifiers.svm.solver import Solution
+    from glyphlab.steps.classifiers.svm.pairs import Machines
 
 _SHARPNESS = 3.0  # Makes the softmax of margins a fair guess before any calibration.
+_MARGINS_AT_ONCE = 2**21
 
 
 class SVM(Classifier):
@@ -37,6 +38,8 @@ class SVM(Classifier):
         one with the best margins. They differ only where no class beats all others
     tol : how far the optimality conditions may be broken
     seed : sets the order in which rows are met, and the pairs drawn for gamma='caret'
+    enough : a pair of classes with more support vectors than this takes in no more images, and is
+        solved exactly on the random part that it has. None always uses all
 
     Attributes
     ----------
@@ -55,6 +58,7 @@ class SVM(Classifier):
         "winner": one_of("votes", "margin"),
         "tol": number(1e-5, 1),
         "seed": SEED,
+        "enough": whole(1) | NONE,
     }
     sweeps = "C"
     C_: float
@@ -69,6 +73,7 @@ class SVM(Classifier):
         winner: str = "votes",
         tol: float = 1e-3,
         seed: int = 0,
+        enough: int | None = None,
     ) -> None:
         self.C = C
         self.kernel = kernel
@@ -78,6 +83,7 @@ class SVM(Classifier):
         self.winner = winner
         self.tol = tol
         self.seed = seed
+        self.enough = enough
 
     def _fit(self, examples: Examples) -> None:
         self._fit_each([self], examples)
@@ -89,9 +95,7 @@ class SVM(Classifier):
 
     def _fit_each(self, models: list["SVM"], examples: Examples) -> None:
         """Fit models that differ from this one only in C. Each starts from the last's solution."""
-        from glyphlab.steps.classifiers.svm.solver import (
-            TwoClassProblem,
-        )  # Numba is slow to import.
+        from glyphlab.steps.classifiers.svm.pairs import Pairs  # Numba is slow to import.
 
         x, y, k = examples.x, examples.y, len(self.classes_)
         rng = np.random.default_rng(self.seed)
@@ -107,40 +111,37 @@ class SVM(Classifier):
                 x = x - self.centre_
         values = KernelValues(self._kernel(), x)
         members = [rng.permutation(np.flatnonzero(y == c)) for c in range(k)]
-
-        def solve(pair: tuple[int, int]) -> list["Solution"]:
-            rows = _interleave(members[pair[0]], members[pair[1]])
-            signs = np.where(y[rows] == pair[0], 1.0, -1.0)
-            problem = TwoClassProblem(values, rows, signs)
-            return [problem.solve(model.C_ * examples.weights[rows], self.tol) for model in models]
-
-        pairs = list(combinations(range(k), 2))
-        solutions = []
-        with progress.task("Separating classes", len(pairs)) as task:
-            for for_each_model in cores.spread(solve, pairs):
-                solutions.append(for_each_model)
-                task.advance()
-        for model, for_each_pair in zip(models, zip(*solutions, strict=True), strict=True):
+        costs = np.outer([model.C_ for model in models], examples.weights)
+        solved = Pairs(values, members, costs, self.tol, self.enough or np.inf).solve()
+        for model, machines in zip(models, solved, strict=True):
             model.gamma_, model.centre_ = self.gamma_, self.centre_
-            model._keep(for_each_pair, x, y)
+            model._keep(machines, x, y)
 
-    def _keep(self, solutions: tuple["Solution", ...], x: np.ndarray, y: np.ndarray) -> None:
+    def _keep(self, machines: "Machines", x: np.ndarray, y: np.ndarray) -> None:
         k = len(self.classes_)
-        support = np.unique(np.concatenate([s.support for s in solutions]))
+        support = np.flatnonzero(np.bincount(machines.rows))
         self.support_ = support[np.argsort(y[support], kind="stable")]
         self.support_vectors_ = x[self.support_]
         self.support_counts_ = np.bincount(y[support], minlength=k)
         place = np.empty(len(x), np.int64)
         place[self.support_] = np.arange(len(support))
         self.coefs_ = np.zeros((len(support), k), np.float32)
-        self.biases_ = np.zeros((k, k), np.float32)
-        for (a, b), s in zip(combinations(range(k), 2), solutions, strict=True):
-            self.coefs_[place[s.support], np.where(s.coefs > 0, b, a)] = abs(s.coefs)
-            self.biases_[a, b], self.biases_[b, a] = s.bias, -s.bias
+        self.coefs_[place[machines.rows], machines.against] = machines.weights
+        biases = np.zeros((k, k), np.float32)
+        biases[tuple(machines.pairs.T)] = machines.biases
+        self.biases_ = biases - biases.T
+        self.sampled_pairs_ = int(machines.sampled.sum())
+        if self.sampled_pairs_:
+            progress.note(
+                f"For {counted(self.sampled_pairs_, 'pair')} of classes that overlap and need over "
+                f"{self.enough:,} support vectors, a sample of their images was used. With "
+                "enough=None in the recipe all are, in a time that grows with their square."
+            )
 
     def emit(self, g: Graph, x: Value) -> Value:
         g.limit_batch(128)
         k = len(self.classes_)
+        g.widen_batch(min(128, len(self.support_) // 128 + k, _MARGINS_AT_ONCE // k**2))
         if self.centre_ is not None:
             x = x.cast() - self.centre_
         pulls, norms = [], None
@@ -161,7 +162,12 @@ class SVM(Classifier):
         return scores + g.op("Hardmax", votes) * (scores.reduce("Max", 1) - scores + 1e-3)
 
     def details(self) -> dict[str, Any]:
-        return {"support_vectors": len(self.support_), "C": self.C_, "gamma": self.gamma_}
+        return {
+            "support_vectors": len(self.support_),
+            "C": self.C_,
+            "gamma": self.gamma_,
+            "sampled_pairs": self.sampled_pairs_,
+        }
 
     def _kernel(self) -> Kernel:
         return Kernel(self.kernel, self.gamma_, int(self.degree), float(self.coef0))
@@ -181,16 +187,10 @@ def emit_pairwise_scores(margins: Value, k: int) -> Value:
     -1, so without those a close second would look no likelier than a class that loses to all.
     """
     g, margins = margins.graph, margins + np.eye(k) * 1e30
-    g.limit_batch(2**21 // k**2)
+    g.limit_batch(_MARGINS_AT_ONCE // k**2)
     smallest = margins.reduce("Min", 2, keep=False)
     losses = g.op("Min", margins, 0.0).reduce("Sum", 2, keep=False)
     return smallest + (losses - g.op("Min", smallest, 0.0)) * 0.5
-
-
-def _interleave(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Both classes' rows, so that any start of the result holds both in proportion."""
-    places = np.concatenate([np.arange(len(rows)) / len(rows) for rows in (first, second)])
-    return np.concatenate([first, second])[np.argsort(places, kind="stable")]
 
 
 def _scale_gamma(x: np.ndarray) -> float:

@@ -57,6 +57,11 @@ class KernelValues:
         list(cores.spread(fill, cores.slices(len(rows), _BLOCK_ROWS)))
         return out
 
+    def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The matrix between a few `rows` and a few `columns`."""
+        x, norms = self._x, self._norms
+        return self._block(x[rows], norms[rows], x[columns].T, norms[columns])
+
     def times(self, rows: np.ndarray, columns: np.ndarray, vector: np.ndarray) -> np.ndarray:
         """`K[rows, columns] @ vector`, without holding that matrix."""
         out = np.zeros(len(rows))

@@ -65,3 +65,62 @@ def optimise(
         for k in range(n):
             residuals[k] -= move * (row_i[k] - row_j[k])
     return most_steps
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def find_bias(coefs: np.ndarray, residuals: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
+    """The mean residual of the free rows. Without any, the middle of the range that is left."""
+    total, free, top, bottom = 0.0, 0, -np.inf, np.inf
+    for k in range(len(coefs)):
+        rises, falls = coefs[k] < high[k], coefs[k] > low[k]
+        total, free = total + residuals[k] * (rises and falls), free + (rises and falls)
+        top = max(top, residuals[k] if rises else -np.inf)
+        bottom = min(bottom, residuals[k] if falls else np.inf)
+    return total / free if free else (top + bottom) / 2
+
+
+@njit(cache=True, nogil=True)
+def optimise_pairs(
+    first: np.ndarray,
+    seconds: np.ndarray,
+    between: np.ndarray,
+    sizes: np.ndarray,
+    costs: np.ndarray,
+    tolerance: float,
+    most_steps: int,
+    coefs: np.ndarray,
+    biases: np.ndarray,
+) -> bool:
+    """Solve one class against each of several others, and say whether all reached their optimum.
+
+    `first` is its own kernel matrix and `seconds` holds theirs, all flat. `between` has a row for
+    each of their rows. `costs` and `coefs` have a row for each model, which runs over the first
+    class's rows and then the second's, pair after pair. `biases` is (models, pairs).
+    """
+    m, at, row, block = between.shape[1], 0, 0, 0
+    for pair in range(len(sizes)):
+        size = sizes[pair]
+        n = m + size
+        kernel, (now, residuals, low, high) = np.empty((n, n), np.float32), np.zeros((4, n))
+        for i in range(m):
+            residuals[i] = 1
+            for j in range(m):
+                kernel[i, j] = first[i * m + j]
+        for i in range(size):
+            residuals[m + i] = -1
+            for j in range(m):
+                kernel[m + i, j] = kernel[j, m + i] = between[row + i, j]
+            for j in range(size):
+                kernel[m + i, m + j] = seconds[block + i * size + j]
+        for model in range(len(costs)):
+            for i in range(n):
+                cost = costs[model, at + i]
+                low[i], high[i] = (0.0, cost) if i < m else (-cost, 0.0)
+            steps = optimise(kernel, now, residuals, low, high, tolerance, most_steps)
+            biases[model, pair] = find_bias(now, residuals, low, high)
+            if steps == most_steps or not np.isfinite(biases[model, pair]):
+                return False
+            for i in range(n):
+                coefs[model, at + i] = now[i]
+        at, row, block = at + n, row + size, block + size * size
+    return True

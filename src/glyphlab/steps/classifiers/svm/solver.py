@@ -12,14 +12,14 @@ import numpy as np
 from glyphlab import cores
 from glyphlab.errors import GlyphlabError
 from glyphlab.steps.classifiers.svm.kernels import KernelValues
-from glyphlab.steps.classifiers.svm.smo import optimise
+from glyphlab.steps.classifiers.svm.smo import find_bias, optimise
 
 WORKING_SET = 2048  # The largest kernel matrix held is this many rows square.
 _FIRST_ROWS = 512
 _GROWTH = 4
 _NEAR = 0.15  # A row this close to the margin is watched.
 _ROUGH = 0.1  # The tolerance while rows remain unseen.
-_STEPS_AT_ONCE = 50_000  # Compiled code cannot be interrupted, so it returns now and then.
+STEPS_AT_ONCE = 50_000  # Compiled code cannot be interrupted, so it returns now and then.
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,15 @@ class Solution:
 
 
 class TwoClassProblem:
-    """The training `rows`, in random order, with their `signs`."""
+    """The training `rows`, in random order, with their `signs`.
 
-    def __init__(self, values: KernelValues, rows: np.ndarray, signs: np.ndarray) -> None:
+    Once it has over `enough` support vectors, it takes in no more rows. `size` says how many count.
+    """
+
+    def __init__(
+        self, values: KernelValues, rows: np.ndarray, signs: np.ndarray, enough: float
+    ) -> None:
+        self.size, self._enough = len(rows), enough
         self._values, self._rows, self._signs = values, rows, signs
         self._coefs, self._low, self._high = np.zeros((3, len(rows)))
         self._residuals = signs.copy()
@@ -45,22 +51,27 @@ class TwoClassProblem:
 
     def solve(self, costs: np.ndarray, tolerance: float) -> Solution:
         """Solve with each row's cost of error. A later call, with none lower, goes on from here."""
-        n = len(self._rows)
         self._low, self._high = (
             np.minimum(self._signs * costs, 0),
             np.maximum(self._signs * costs, 0),
         )
-        self._steps_left = 10_000_000 + 1000 * n
+        self._steps_left = 10_000_000 + 1000 * self.size
         # At the top of this loop, the residuals of all rows seen so far are true.
-        everything, watched, rough = np.arange(n), np.arange(0), True
-        while self._seen < n or self._gap(everything) >= tolerance:
+        watched, rough = np.arange(0), True
+        while self._seen < self.size or self._gap(np.arange(self.size)) >= tolerance:
             # Once all rows have been seen, the watched ones only grow, so the loop ends.
             watched = self._near_margin() if rough else np.union1d(self._near_margin(), watched)
-            rough = self._seen < n
+            rough = self._seen < self.size
+            before, known = self._coefs.copy(), np.arange(self._seen)
             self._optimise(watched, max(tolerance, _ROUGH) if rough else tolerance)
-            self._bias = self._find_bias(watched)
-            self._seen = min(n, self._seen * _GROWTH)
-            self._scan(np.setdiff1d(everything[: self._seen], watched, assume_unique=True))
+            state = self._coefs, self._residuals, self._low, self._high
+            self._bias = find_bias(*(values[watched] for values in state))
+            if np.count_nonzero(self._coefs) > self._enough:
+                self.size = self._seen
+            self._seen = min(self.size, self._seen * _GROWTH)
+            # Where classes overlap, most coefficients stay at their bound, and cost nothing here.
+            self._subtract(np.setdiff1d(known, watched, assume_unique=True), self._coefs - before)
+            self._subtract(np.arange(len(known), self._seen), self._coefs)
         support = np.flatnonzero(self._coefs)
         return Solution(self._rows[support], self._coefs[support], self._bias)
 
@@ -72,12 +83,12 @@ class TwoClassProblem:
         near[list(self._extremes(seen))] = True
         return seen[near]
 
-    def _scan(self, which: np.ndarray) -> None:
-        if not len(which):
-            return
-        support = np.flatnonzero(self._coefs)
-        decisions = self._values.times(self._rows[which], self._rows[support], self._coefs[support])
-        self._residuals[which] = self._signs[which] - decisions
+    def _subtract(self, which: np.ndarray, coefs: np.ndarray) -> None:
+        """Take what these coefficients add to the decisions from the residuals of some rows."""
+        if len(which):
+            used = np.flatnonzero(coefs)
+            rows = self._rows[which], self._rows[used]
+            self._residuals[which] -= self._values.times(*rows, coefs[used])
 
     def _optimise(self, watched: np.ndarray, tolerance: float) -> None:
         """Meet the optimality conditions among the watched rows, and keep their residuals true."""
@@ -87,14 +98,9 @@ class TwoClassProblem:
         recent = watched[:0]
         while (gap := self._gap(watched)) >= tolerance:
             working, recent = self._choose(watched, recent)
-            before = self._coefs[working]
+            before = self._coefs.copy()
             self._optimise_together(working, max(tolerance / 2, gap / 10))
-            change = self._coefs[working] - before
-            moved = np.flatnonzero(change)
-            others = np.setdiff1d(watched, working, assume_unique=True)
-            self._residuals[others] -= self._values.times(
-                self._rows[others], self._rows[working[moved]], change[moved]
-            )
+            self._subtract(np.setdiff1d(watched, working, assume_unique=True), self._coefs - before)
 
     def _choose(self, watched: np.ndarray, recent: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """A working set, and its newcomers: the worst offenders on both sides.
@@ -114,10 +120,10 @@ class TwoClassProblem:
         matrix = self._values.matrix(self._rows[working])
         coefs, residuals = self._coefs[working], self._residuals[working]
         low, high = self._low[working], self._high[working]
-        steps = _STEPS_AT_ONCE
-        while steps == _STEPS_AT_ONCE:
+        steps = STEPS_AT_ONCE
+        while steps == STEPS_AT_ONCE:
             cores.stop_if_abandoned()
-            steps = optimise(matrix, coefs, residuals, low, high, tolerance, _STEPS_AT_ONCE)
+            steps = optimise(matrix, coefs, residuals, low, high, tolerance, STEPS_AT_ONCE)
             self._steps_left -= steps + 1
             if self._steps_left < 0 or not np.isfinite(residuals).all():
                 raise GlyphlabError(
@@ -142,8 +148,3 @@ class TwoClassProblem:
     def _gap(self, which: np.ndarray) -> float:
         top, bottom = self._extremes(which)
         return self._residuals[top] - self._residuals[bottom]
-
-    def _find_bias(self, which: np.ndarray) -> float:
-        coefs = self._coefs[which]
-        free = which[(self._low[which] < coefs) & (coefs < self._high[which])]
-        return float(self._residuals[free if len(free) else list(self._extremes(which))].mean())
