@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from glyphlab.model.saved import Model, load_model, prepare
     from glyphlab.recipes.build import make
     from glyphlab.recipes.table import models
-    from glyphlab.search.cache import cache_info
+    from glyphlab.search.store import cache_info
     from glyphlab.validation.confidence import probability_statistics
     from glyphlab.validation.mistakes import suspect_labels
     from glyphlab.validation.statistics import confusion_statistics
@@ -35,7 +35,7 @@ _HOMES = {
     "Dataset": "data.dataset",
     "Model": "model.saved",
     "Run": "workflows.runs",
-    "cache_info": "search.cache",
+    "cache_info": "search.store",
     "compare": "workflows.compare",
     "confusion_statistics": "validation.statistics",
     "demo": "workflows.demo",

@@ -9,10 +9,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import KNeighborsClassifier
 
 import glyphlab
-from glyphlab.search import cache, workers
+from glyphlab.search import store, workers
 from glyphlab.steps.classifiers.linear.sgd import SGD
 
 RECIPES = ["knn(1)", "knn(3)", "pca(20) | svm", "forest(10)", "sgd(epochs=5)"]
@@ -47,7 +48,8 @@ def test_the_leaderboard_and_its_saved_probabilities(data):
 
 def test_a_sample_and_a_hold_out(data):
     run = compare(data, ["knn"], sample=0.5, holdout=0.25)
-    assert run["method"] == "hold-out on 200 images" and len(run.validation.rows) == 50
+    halves = np.ceil(np.bincount(data[1]) / 2).sum()
+    assert run["method"] == f"hold-out on {halves:.0f} images" and len(run.validation.rows) == 50
 
 
 def test_an_interrupted_run_resumes(data, jobs_run, monkeypatch):
@@ -80,22 +82,23 @@ def test_a_damaged_cache_and_a_full_disk_cost_only_time(data, monkeypatch):
         raise OSError(28, "No space left on device")
 
     first = compare(data, ["knn"])
-    for number, path in enumerate(cache.cache_folder().iterdir()):
+    for number, path in enumerate(store.cache_folder().iterdir()):
         path.write_bytes(path.read_bytes()[: 500 * number])
     monkeypatch.setattr(os, "fsync", full)
     assert figures(compare(data, ["knn"])) == figures(first)
 
 
 def test_the_cache_is_bounded_and_touches_only_its_own_files(data, monkeypatch):
-    monkeypatch.setattr(cache, "MOST_BYTES", 30_000)
+    monkeypatch.setattr(store, "MOST_BYTES", 30_000)
     compare(data)
     assert 0 < glyphlab.cache_info()["bytes"] <= 30_000
-    (cache.cache_folder() / "mine.txt").write_text("mine")
+    (store.cache_folder() / "mine.txt").write_text("mine")
     glyphlab.cache_info(clear=True)
-    assert [path.name for path in cache.cache_folder().iterdir()] == ["mine.txt"]
+    assert [path.name for path in store.cache_folder().iterdir()] == ["mine.txt"]
 
 
-def test_two_processes_give_what_one_does(data):
+def test_two_processes_give_what_one_does(data, monkeypatch):
+    monkeypatch.setattr(workers, "_POOL_SECONDS", 0)
     alone = compare(data)
     glyphlab.cache_info(clear=True)
     assert figures(compare(data, jobs=2)) == figures(alone)
@@ -155,3 +158,17 @@ def test_scores_that_overflow_are_a_failure_of_that_recipe_alone(data, monkeypat
     monkeypatch.setattr(SGD, "class_scores", lambda self, x: np.full((len(x), 10), np.nan))
     good, bad = compare(data, ["knn", "sgd(epochs=1)"], folds=2)["leaderboard"]
     assert good["recipe"] == "knn" and "overflowed" in bad["error"]
+
+
+def test_two_classes_get_their_roc_area(data):
+    run = compare(data, ["knn(9)", "sgd"], positive=8, folds=2)
+    for row in run["leaderboard"]:
+        answers = run.candidates[row["recipe"]]
+        area = roc_auc_score(answers.truth == 0, answers.probabilities[:, 0])
+        assert row["roc_auc"] == pytest.approx(area, abs=1e-4) and f"{area:.3f}"[:4] in str(run)
+
+
+def test_short_work_on_little_data_starts_no_process(data, jobs_run, monkeypatch):
+    monkeypatch.setattr(workers, "_POOL_SECONDS", 1000)
+    compare(data, ["knn", "sgd(epochs=1)"], jobs=2)
+    assert len(jobs_run) == 10

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import time
 import zipfile
 from contextlib import suppress
 from dataclasses import fields
@@ -13,36 +12,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
 
 from glyphlab import progress
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import write_atomically
+from glyphlab.search import store
 from glyphlab.search.jobs import FoldResult, Job
 
-MOST_BYTES = 2_000_000_000
-_SUFFIX = ".fold"
 _LIBRARIES = ("lightgbm", "numba", "numpy", "onnxruntime", "scikit-learn", "scipy", "torch")
-_ABANDONED_SECONDS = 3600
-
-
-def cache_folder() -> Path:
-    return Path(
-        os.environ.get("GLYPHLAB_CACHE") or platformdirs.user_cache_path("glyphlab") / "folds"
-    )
-
-
-def cache_info(*, clear: bool = False) -> dict[str, Any]:
-    """Where finished fold jobs are kept and how many there are, after removing all if `clear`."""
-    if clear:
-        _trim(0)
-    sizes = [size for _, size, _ in _entries()]
-    return {
-        "folder": str(cache_folder()),
-        "jobs": len(sizes),
-        "bytes": sum(sizes),
-        "most_bytes": MOST_BYTES,
-    }
 
 
 def digest(*parts: np.ndarray | str) -> str:
@@ -85,12 +62,12 @@ class FoldCache:
             self._warned = True
         self._room -= content.tell()
         if self._room < 0:
-            self._room = MOST_BYTES // 20
-            _trim(MOST_BYTES - self._room)
+            self._room = store.MOST_BYTES // 20
+            store.trim(store.MOST_BYTES - self._room)
 
     def _path(self, job: Job) -> Path:
         name = digest(_code(), job.fold, repr((job.recipes, job.seed, job.device)))
-        return cache_folder() / f"{name[:40]}{_SUFFIX}"
+        return store.cache_folder() / f"{name[:40]}{store.SUFFIX}"
 
 
 @cache
@@ -99,25 +76,3 @@ def _code() -> str:
     sources = sorted(Path(__file__).parent.parent.rglob("*.py"))
     versions = (found.version for name in _LIBRARIES for found in distributions(name=name))
     return digest(*versions, *(np.fromfile(path, np.uint8) for path in sources))
-
-
-def _entries() -> list[tuple[float, int, Path]]:
-    entries = []
-    for path in cache_folder().glob(f"*{_SUFFIX}"):
-        with suppress(OSError):  # Another run may have removed it.
-            status = path.stat()
-            entries.append((status.st_mtime, status.st_size, path))
-    return entries
-
-
-def _trim(most_bytes: int) -> None:
-    for path in cache_folder().glob(".*.partial"):  # A kill in mid-write leaves one.
-        with suppress(OSError):
-            if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
-                path.unlink()
-    kept = 0
-    for _, size, path in sorted(_entries(), reverse=True):
-        kept += size
-        if kept >= most_bytes:
-            with suppress(OSError):
-                path.unlink()

@@ -1,5 +1,6 @@
 """Where fold jobs run: in this process, in one process for each core, or on a Dask cluster."""
 
+import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
@@ -20,6 +21,8 @@ Workers = Callable[[list[Job]], Iterator[Finished]]
 
 _CRASHED = "Its process died, most likely for lack of memory."
 _CONNECT_SECONDS = 10
+_POOL_SECONDS = 2.0  # About what new processes take to import the libraries.
+_FEW_PIXELS = 2**20
 
 
 @contextmanager
@@ -39,8 +42,13 @@ def _numbered(number: int, job: Job, problem: Problem) -> Finished:
 def _run_locally(problem: Problem, jobs: list[Job]) -> Iterator[Finished]:
     processes = min(len(jobs), cores.count() // max((job.threads for job in jobs), default=1))
     waiting = dict(enumerate(jobs))
-    if processes <= 1:
-        yield from (_numbered(number, job, problem) for number, job in waiting.items())
+    # On little data, all the jobs may be done here before other processes would have started.
+    until = time.monotonic() + _POOL_SECONDS * (problem.images.size <= _FEW_PIXELS)
+    for number in range(len(jobs)):
+        if processes > 1 and time.monotonic() >= until:
+            break
+        yield _numbered(number, waiting.pop(number), problem)
+    if not waiting:
         return
     pool = Parallel(processes, batch_size=1, return_as="generator_unordered")
     try:
