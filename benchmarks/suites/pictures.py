@@ -10,28 +10,11 @@ import numpy as np
 
 from benchmarks import datasets
 from benchmarks.harness import GLYPHLAB, Result, Row, time_command
+from examples.strips import compose_strips
 
-SLOTS = [(5, 20), (42, 55), (78, 92), (111, 128), (150, 162)]  # Left edges, as in study 3.
 SIGN_CNN = "cnn(16, epochs=11)"  # As in the row cnn-signs.
 STUDY_SVM = "standardize | pca(0.91) | svm(C=5)"
 STUDY_FOREST = "standardize | forest"
-
-
-def compose_strips(images, labels, count, rng):
-    """Strips like those of study 3, and their texts: 1 to 5 tiles on grey with 30% noise."""
-    strips = np.full((count, 28, 200), 200, np.uint8)
-    noisy = rng.random(strips.shape, np.float32) < 0.3
-    strips[noisy] = rng.integers(0, 251, noisy.sum(), np.uint8)
-    texts = []
-    for strip in strips:
-        free, text = 0, ""
-        for slot in np.sort(rng.choice(5, rng.integers(1, 6), replace=False)):
-            low, high = SLOTS[slot]
-            left, at = rng.integers(max(low, free), high + 1), rng.integers(len(images))
-            strip[:, left : left + 28] = images[at]
-            free, text = left + 29, f"{text}{labels[at]:02d}"
-        texts.append(text)
-    return strips, texts
 
 
 def trained(name, recipe, seed):
@@ -46,9 +29,7 @@ def strips(recipe, seed):
     import glyphlab
 
     model = trained("sign-mnist", recipe, seed)
-    images, texts = compose_strips(
-        *datasets.load("sign-mnist")[2:], 10_000, np.random.default_rng(seed)
-    )
+    images, texts = compose_strips(*datasets.load("sign-mnist")[2:], 10_000, seed)
     with tempfile.TemporaryDirectory() as name:
         saved, array, output = (Path(name) / file for file in ("m.onnx", "s.npy", "out.csv"))
         model.save(saved)
