@@ -4,15 +4,14 @@ import argparse
 import fnmatch
 import importlib
 import json
-import os
 import pkgutil
-import resource
 import statistics
 import subprocess
 import sys
 from dataclasses import asdict
 
 from benchmarks import suites
+from benchmarks.harness import measure
 
 OURS = "glyphlab"
 
@@ -23,23 +22,16 @@ def all_rows():
 
 
 def run_here(row, side, seed):
-    result = (row.ours if side == OURS else row.peers[side])(seed)
-    # A side that times a command does its work in a child.
-    usages = (resource.getrusage(who) for who in (resource.RUSAGE_CHILDREN, resource.RUSAGE_SELF))
-    peak = max(usage.ru_maxrss for usage in usages) * (1 if sys.platform == "darwin" else 1024)
-    print(json.dumps({**asdict(result), "peak": peak}))
+    print(json.dumps(asdict((row.ours if side == OURS else row.peers[side])(seed))))
 
 
 def run_apart(row, side, seed):
-    # These variables hold OpenBLAS to an older kernel, which would slow the peers most.
-    env = {
-        k: v for k, v in os.environ.items() if k not in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
-    }
     command = [sys.executable, "-m", "benchmarks", row.name, "--side", side, "--seed", str(seed)]
-    done = subprocess.run(command, env=env, capture_output=True, text=True)
-    if done.returncode:
-        raise SystemExit(f"{row.name}, {side} failed:\n{done.stderr}")
-    return json.loads(done.stdout.splitlines()[-1])
+    try:
+        _, peak, printed = measure(command)
+    except subprocess.CalledProcessError as error:
+        raise SystemExit(f"{row.name}, {side} failed:\n{error.stderr}") from None
+    return json.loads(printed) | {"peak": peak}
 
 
 def report(row, with_peers):

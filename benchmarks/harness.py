@@ -1,5 +1,7 @@
 """What a benchmark row is, and how one side of it is timed."""
 
+import json
+import os
 import subprocess
 import sys
 import time
@@ -10,6 +12,17 @@ from pathlib import Path
 import numpy as np
 
 GLYPHLAB = str(Path(sys.executable).with_name("glyphlab"))
+
+# These variables hold OpenBLAS to an older kernel, which would slow the peers most.
+_UNSET = ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE")
+# A process starts with its parent's peak, so a small parent stands between.
+_WATCH = """
+import json, resource, subprocess, sys, time
+start = time.perf_counter()
+status = subprocess.call(sys.argv[1:])
+print(json.dumps([time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)[2]]))
+sys.exit(status)
+"""
 
 
 @dataclass
@@ -53,3 +66,13 @@ def time_command(*command, env=None) -> float:
     if done.returncode:
         raise RuntimeError(done.stderr)
     return time.perf_counter() - start
+
+
+def measure(command, folder=None, env=None) -> tuple[float, int, str]:
+    """A whole process's seconds, its or its largest child's peak bytes, and its last line."""
+    env = {k: v for k, v in os.environ.items() if k not in _UNSET} | (env or {})
+    watched = [sys.executable, "-c", _WATCH, *command]
+    done = subprocess.run(watched, cwd=folder, env=env, capture_output=True, text=True, check=True)
+    *_, printed, figures = ["", *done.stdout.splitlines()]
+    seconds, peak = json.loads(figures)
+    return seconds, peak * (1 if sys.platform == "darwin" else 1024), printed

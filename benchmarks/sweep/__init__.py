@@ -1,0 +1,1 @@
+"""Every command and its Python function, on data of many shapes."""

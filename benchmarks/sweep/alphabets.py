@@ -1,0 +1,46 @@
+"""Made-up alphabets of any size, on which none of glyphlab's settings were chosen."""
+
+import numpy as np
+
+_AT_ONCE = 500
+
+
+def draw(kind, count, side, classes, seed):
+    """(count, side, side) bytes and their labels. Another seed draws the same alphabet anew."""
+    rng = np.random.default_rng([seed, 1])
+    labels = rng.permutation(np.arange(count) % classes)
+    images = np.empty((count, side, side), np.uint8)
+    for start in range(0, count, _AT_ONCE):
+        some = KINDS[kind](labels[start : start + _AT_ONCE], side, classes, rng)
+        images[start : start + _AT_ONCE] = some.clip(0, 1) * 255
+    return images, labels
+
+
+def strokes(labels, side, classes, rng):
+    """Light on black: three curves for each class, drawn by an unsteady hand."""
+    n = len(labels)
+    shapes = np.random.default_rng(0).uniform(-0.33, 0.33, (classes, 3, 4, 2))
+    knots = shapes[labels] + rng.normal(0, 0.075, (n, 3, 4, 2))
+    knots = knots @ (np.eye(2) + rng.normal(0, 0.12, (n, 1, 2, 2))) + 0.5
+    t = np.linspace(0, 1, 20)[:, None]
+    bezier = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    points = (bezier @ knots).reshape(n, -1, 2, 1).astype(np.float32)
+    pen = (rng.uniform(0.018, 0.032, (n, 1, 1, 1)) + 0.15 / side).astype(np.float32)
+    pixels = (np.arange(side, dtype=np.float32) + 0.5) / side
+    blots = np.exp(-0.5 * np.minimum(((points - pixels) / pen) ** 2, 50))
+    return 0.8 * blots[:, :, 0].transpose(0, 2, 1) @ blots[:, :, 1] - 0.05
+
+
+def textures(labels, side, classes, rng):
+    """Filling the frame: two waves for each class, at any phase, under strong noise."""
+    n = len(labels)
+    waves = np.random.default_rng(0).uniform(-2.5, 2.5, (classes, 2, 2))[labels]
+    waves = (waves + rng.normal(0, 0.3, waves.shape)).astype(np.float32)
+    turn = np.linspace(0, 2 * np.pi, side, dtype=np.float32)
+    angles = waves[..., :1, None] * turn[:, None] + waves[..., 1:, None] * turn
+    phases = rng.uniform(0, 2 * np.pi, (n, 2, 1, 1)).astype(np.float32)
+    noise = rng.standard_normal((n, side, side), np.float32)
+    return 0.5 + 0.15 * np.sin(angles + phases).sum(axis=1) + 0.1 * noise
+
+
+KINDS = {"strokes": strokes, "textures": textures}
