@@ -107,3 +107,19 @@ def test_stacking_learns_whom_to_trust(digits):
     x, y, x_test, y_test = digits[0][:600], digits[1][:600], *digits[2:]
     model = glyphlab.make("stack(pca(1) | knn(1), pca(2) | knn(1), gradients | svm)").fit(x, y)
     assert model.score(x_test, y_test) > 0.93
+
+
+def test_contrast_copies_may_follow_a_step_that_gives_vectors(digits):
+    x, y, x_test, _ = digits
+    x, y, stacked = x[:300], y[:300], "augment(knn, contrast=(1/3, 3), predict_contrast=1/3)"
+    kept = glyphlab.make("nzv").fit(x).kept_
+    blanked = [a * np.isin(np.arange(784), kept).reshape(28, 28) for a in (x, x_test)]
+    after = glyphlab.make(f"nzv | {stacked}").fit(x, y).predict(x_test)
+    assert after.tolist() == glyphlab.make(stacked).fit(blanked[0], y).predict(blanked[1]).tolist()
+    for recipe in (
+        "augment(knn)",
+        "augment(knn, rotate=5, contrast=3)",
+        "augment(quick, contrast=3)",
+    ):
+        with pytest.raises(glyphlab.GlyphlabError, match="augment takes images"):
+            glyphlab.make(f"nzv | {recipe}")

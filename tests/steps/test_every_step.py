@@ -104,7 +104,9 @@ def test_the_saved_file_answers_as_the_estimator_does(recipe, digits):
 def test_pipeline_and_grid_search(name, digits):
     x, y = digits[0][:160].reshape(160, -1), digits[1][:160]
     step = glyphlab.make(small(name))
-    steps = [("step", step)] + ([] if is_classifier(step) else [("last", RidgeClassifier())])
+    steps = [("step", step)] + (
+        [] if is_classifier(step) else [("last", RidgeClassifier(solver="lsqr"))]
+    )
     grid = {f"step__{key}": values[-2:] for key, values in list(STEPS[name].space.items())[:1]}
     search = GridSearchCV(Pipeline(steps), grid, cv=2, error_score="raise").fit(x, y)
     assert search.best_score_ > 0.15

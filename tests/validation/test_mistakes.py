@@ -2,7 +2,6 @@ import numpy as np
 
 import glyphlab
 from glyphlab.model.answers import Answers
-from glyphlab.validation.mistakes import confusion_of
 
 
 def four_answers():
@@ -21,7 +20,7 @@ def test_the_csv_ranks_disputed_labels_and_names_their_images():
 
 
 def test_unknown_labels_get_a_row_of_their_own():
-    found = confusion_of(four_answers())
+    found = glyphlab.confusion_statistics(four_answers())
     assert found.matrix.tolist() == [[1, 1, 0], [1, 0, 0], [1, 0, 0]]
     assert found.labels == ["=1+1", "b", "(other labels)"]
 

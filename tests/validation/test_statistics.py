@@ -39,7 +39,7 @@ def test_it_agrees_with_scikit_learn_and_scipy(seed):
     options = {"labels": range(k), "zero_division": np.nan}
     np.testing.assert_allclose(
         [found.precision, found.recall, found.f1, found.support],
-        metrics.precision_recall_fscore_support(true, predicted, **options),
+        metrics.precision_recall_fscore_support(true, predicted, average=None, **options),
     )
     macro = metrics.precision_recall_fscore_support(true, predicted, average="macro", **options)
     assert (found.macro_precision, found.macro_recall, found.macro_f1) == pytest.approx(macro[:3])

@@ -167,3 +167,21 @@ def test_a_small_last_shard_is_no_small_source(digits):
         np.savez(f"shards/train-{number}.npz", images=digits[0][rows], labels=digits[1][rows])
     run = train("shards")
     assert run["data"]["images"] == 405 and not any("copies" in note for note in run["notes"])
+
+
+def test_the_estimator_answers_with_the_users_labels(digits):
+    labels = np.array(list("ABCDEFGHIK"))[digits[1][:200]]
+    for recipe in ("knn(1)", "pca(20) | knn(1)"):
+        run = glyphlab.train((digits[0][:200], labels), recipe, verbose=False)
+        assert run.estimator.predict(digits[0][:200]).tolist() == labels.tolist()
+        run.report()
+        assert run["training"]["accuracy"] == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_two_images_a_class_are_not_scored_against_fuller_classes():
+    rng = np.random.default_rng(0)
+    looks, y = rng.uniform(60, 200, (60, 8, 8)), np.arange(120) % 60
+    x = (looks[y] + rng.normal(0, 25, (120, 8, 8))).clip(0, 255).astype(np.uint8)
+    found = glyphlab.train((x, y), "svm", verbose=False)["validation"]
+    assert found["method"] == "2-fold cross-validation" and found["accuracy"] > 0.95

@@ -1,10 +1,13 @@
 """Pixels that hardly vary, by the rule of R's caret."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from glyphlab.cores import slices
+from glyphlab import cores
 
-_BLOCK_CELLS = 2**17  # Small enough that a block's counting indices stay in the cache.
+_BLOCK_ROWS, _BLOCK_COLUMNS = 2048, 64  # A block's counting indices stay in the cache.
+_STRIDE = 264  # At 256, every column's count of black would fall on the same few cache lines.
 
 
 def near_zero_variance(rows: np.ndarray, ratio: float = 19, distinct: float = 0.1) -> np.ndarray:
@@ -22,15 +25,18 @@ def near_zero_variance(rows: np.ndarray, ratio: float = 19, distinct: float = 0.
     return flagged
 
 
-def _byte_counts(rows: np.ndarray) -> np.ndarray:
-    """(d, 256): how often each column holds each value."""
-    counts = np.zeros((rows.shape[1], 256), np.int64)
-    for columns in slices(rows.shape[1], 64):
-        offsets = 256 * np.arange(columns.stop - columns.start)
-        for part in slices(len(rows), _BLOCK_CELLS // 64):
-            cells = (rows[part, columns] + offsets).ravel()
-            counts[columns] += np.bincount(cells, minlength=256 * len(offsets)).reshape(-1, 256)
-    return counts
+def _byte_counts(rows: np.ndarray) -> Iterator[np.ndarray]:
+    """How often each column holds each value."""
+
+    def count(columns: slice) -> np.ndarray:
+        offsets = _STRIDE * np.arange(columns.stop - columns.start)
+        counts = np.zeros(_STRIDE * len(offsets), np.int64)
+        for part in cores.slices(len(rows), _BLOCK_ROWS):
+            counts += np.bincount((rows[part, columns] + offsets).ravel(), minlength=len(counts))
+        return counts.reshape(-1, _STRIDE)
+
+    for counts in cores.spread(count, cores.slices(rows.shape[1], _BLOCK_COLUMNS)):
+        yield from counts
 
 
 def _value_counts(column: np.ndarray) -> np.ndarray:

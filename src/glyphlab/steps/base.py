@@ -205,7 +205,8 @@ class Classifier(Scoring, ClassifierMixin, Step):
         if y is None:
             raise GlyphlabError("A classifier requires y to be passed, but the target y is None.")
         y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
-        check_classification_targets(y)
+        if y.dtype.kind not in "biuU":  # Of those it would only warn, if classes have few images.
+            check_classification_targets(y)
         weights = _weights(sample_weight, len(x))
         check_consistent_length(x, y, groups)
         if groups is not None:

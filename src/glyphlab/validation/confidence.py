@@ -9,9 +9,7 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.validation.scores import score
 from glyphlab.validation.thresholds import ThresholdCurves, threshold_curves
 
-_BINS = (
-    15  # Of equal width, as in Guo et al. 2017, so that the figure compares with published ones.
-)
+_BINS = 15  # Of equal width, as in Guo et al. 2017, to compare with published figures.
 _GUESSES = (1, 2, 3, 5)
 
 

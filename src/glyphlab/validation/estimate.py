@@ -11,7 +11,7 @@ from glyphlab.validation.folds import run_fold
 from glyphlab.validation.problem import Problem
 from glyphlab.validation.splits import Split, folds, holdout
 
-FOLDS = 5
+_FOLDS = 5
 _HOLDOUT_FROM_IMAGES = 3000
 _HOLDOUT_FROM_GROUPS = 300  # A fifth of fewer groups gives too wide an interval.
 _HOLDOUT_SHARE = 0.2
@@ -54,11 +54,20 @@ def method_name(splits: list[Split]) -> str:
 def default_splits(problem: Problem, seed: int) -> list[Split]:
     """A hold-out if that scores enough images, else folds."""
     if len(problem) < _HOLDOUT_FROM_IMAGES or len(np.unique(problem.groups)) < _HOLDOUT_FROM_GROUPS:
-        return fold_splits(problem, FOLDS, seed)
+        return fold_splits(problem, None, seed)
     return holdout_splits(problem, None, seed)
 
 
-def fold_splits(problem: Problem, count: int, seed: int) -> list[Split]:
+def fold_splits(problem: Problem, count: int | None, seed: int) -> list[Split]:
+    """By default five folds, or as many as a typical class has groups, if that is fewer.
+
+    With more, each image would be scored by a model that had seen fewer of its class than of the
+    others, and so leans away from the right answer.
+    """
+    if count is None:
+        k = problem.class_count
+        group_counts = np.bincount(np.unique(problem.groups * k + problem.y) % k)
+        count = int(np.clip(np.median(group_counts[group_counts > 1].tolist() or 2), 2, _FOLDS))
     return _usable(folds(problem.y, problem.groups, count, seed), problem)
 
 

@@ -8,25 +8,16 @@ from glyphlab.data.wording import listed
 from glyphlab.data.writing import csv_text
 from glyphlab.errors import GlyphlabError
 from glyphlab.model.answers import Answers
-from glyphlab.validation.statistics import ConfusionStatistics, confusion_statistics
 from glyphlab.validation.thresholds import ThresholdCurves, threshold_curves
-
-
-def class_names(answers: Answers) -> list[str]:
-    return answers.class_names
 
 
 def column_of(answers: Answers, label: object) -> int:
     """The place of a label, or of a class's display name, among the classes."""
     labels = [str(c) for c in answers.classes.tolist()]
-    for names in (labels, class_names(answers)):
+    for names in (labels, answers.class_names):
         if str(label) in names:
             return names.index(str(label))
     raise GlyphlabError(f"There is no class {label}. The classes are {listed(labels, 12)}.")
-
-
-def confusion_of(answers: Answers) -> ConfusionStatistics:
-    return confusion_statistics(answers)
 
 
 def curves_of(answers: Answers, label: object) -> ThresholdCurves:

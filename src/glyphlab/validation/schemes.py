@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from glyphlab.errors import GlyphlabError
-from glyphlab.validation.estimate import FOLDS, fold_splits, holdout_splits, method_name
+from glyphlab.validation.estimate import fold_splits, holdout_splits, method_name
 from glyphlab.validation.problem import Problem
 from glyphlab.validation.splits import Split, partition
 
@@ -44,7 +44,7 @@ class Scheme:
             elif self.holdout:
                 splits = holdout_splits(part, self.holdout, turn)
             else:
-                splits = fold_splits(part, self.folds or FOLDS, turn)
+                splits = fold_splits(part, self.folds, turn)
             if not splits:
                 raise GlyphlabError(
                     f"These {len(rows):,} images are too few to split: a class needs two unrelated "

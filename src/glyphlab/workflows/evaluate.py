@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from glyphlab.data.dataset import Dataset
+from glyphlab.data.wording import listed
 from glyphlab.errors import GlyphlabError
 from glyphlab.model.answers import Answers
 from glyphlab.model.saved import Model, load_model
@@ -14,13 +15,7 @@ from glyphlab.validation.scores import score
 from glyphlab.workflows.calls import recorded
 from glyphlab.workflows.inputs import Note, load_unseen
 from glyphlab.workflows.runs import Folder, Run, running
-from glyphlab.workflows.scoring import (
-    choose_groups,
-    describe_test,
-    groups_column,
-    one_against_rest,
-    some_of,
-)
+from glyphlab.workflows.scoring import choose_groups, describe_test, groups_column, one_against_rest
 
 
 @recorded
@@ -66,14 +61,14 @@ def class_numbers(data: Dataset, classes: np.ndarray, note: Note) -> np.ndarray:
     unknown = [label for label in labels.tolist() if label not in places]
     if len(unknown) == len(labels):
         raise GlyphlabError(
-            f"The labels of {data.source} ({some_of(unknown)}) are not those that the model learns "
-            f"({some_of(list(places))})."
+            f"The labels of {data.source} ({listed(unknown, 8)}) are not those that the model "
+            f"learns ({listed(places, 8)})."
         )
     truth = np.array([places.get(label, -1) for label in labels.tolist()])[codes]
     if unknown:
         note(
             f"{(truth < 0).sum():,} images of {data.source} have a label that the training data "
-            f"lacks ({some_of(unknown)}). They count as errors."
+            f"lacks ({listed(unknown, 8)}). They count as errors."
         )
     return truth
 

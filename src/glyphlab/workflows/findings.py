@@ -9,14 +9,12 @@ from glyphlab.model.answers import Answers
 from glyphlab.report.wording import confusions, percent
 from glyphlab.validation.confidence import probability_statistics
 from glyphlab.validation.mistakes import (
-    class_names,
     column_of,
-    confusion_of,
     curves_of,
     suspect_labels,
 )
 from glyphlab.validation.scores import score
-from glyphlab.validation.statistics import decimal, plain
+from glyphlab.validation.statistics import confusion_statistics, decimal, plain
 
 if TYPE_CHECKING:
     from glyphlab.workflows.runs import Run
@@ -55,10 +53,8 @@ def _score(answers: Answers, method: str | None) -> dict[str, Any]:
 
 
 def _statistics(answers: Answers) -> dict[str, Any]:
-    found, sure = (
-        confusion_of(answers),
-        probability_statistics(answers.probabilities, answers.truth),
-    )
+    found = confusion_statistics(answers)
+    sure = probability_statistics(answers.probabilities, answers.truth)
     return {
         "calibration_error": sure.calibration_error,
         "top_k_accuracy": {str(k): share for k, share in sure.top_k_accuracy.items()},
@@ -94,7 +90,7 @@ def _one_against_rest(answers: Answers, choosing: Answers, label: Any) -> dict[s
             thresholds.append({"of": measure, "wanted": wanted, **figures})
     return {
         "label": label,
-        "name": class_names(answers)[column_of(answers, label)],
+        "name": answers.class_names[column_of(answers, label)],
         "roc_auc": plain(curves.roc_auc),
         "average_precision": plain(curves.average_precision),
         "always_no": curves.always_no,

@@ -13,11 +13,13 @@ import numpy as np
 from glyphlab import progress
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.duplicates import near_duplicate_groups
+from glyphlab.data.wording import listed
 from glyphlab.errors import GlyphlabError
 from glyphlab.model.answers import Answers
 from glyphlab.model.assemble import assemble
 from glyphlab.model.saved import Model
 from glyphlab.search.outcome import Outcome
+from glyphlab.steps.chain import last_step
 from glyphlab.steps.emphasis import emphasise
 from glyphlab.validation.estimate import Estimate
 from glyphlab.validation.problem import Problem
@@ -32,7 +34,6 @@ from glyphlab.workflows.scoring import (
     describe_score,
     groups_column,
     one_against_rest,
-    some_of,
 )
 
 MOST_CLASSES = 1000
@@ -101,7 +102,9 @@ def learn_and_use(
 def adopt(run: Run, problem: Problem, outcome: Outcome) -> Model:
     """Make `outcome` the model of a run that `pose` began."""
     assert run.data is not None
+    # It was fitted on class numbers, and must answer with the user's labels.
     run.estimator = outcome.estimator
+    last_step(run.estimator).classes_ = np.array(run["classes"])
     run.result |= {"recipe": outcome.recipe, "model": outcome.estimator.details(), **outcome.facts}
     _add_validation(run, run.data, problem, outcome.estimate)
     facts = {key: run[key] for key in ("recipe", "seed", "positive", "validation")}
@@ -121,7 +124,7 @@ def pose(
     whole = load_training(source, run.note, groups=groups_column(groups), **reading)
     known = [str(label) for label in np.unique(np.asarray(whole.labels)).tolist()]
     if positive is not None and str(positive) not in known:
-        raise GlyphlabError(f"{whole.source} has no label {positive}. It has {some_of(known)}.")
+        raise GlyphlabError(f"{whole.source} has no label {positive}. It has {listed(known, 8)}.")
     run.data = data = one_against_rest(whole, positive)
     classes, y = np.unique(np.asarray(data.labels), return_inverse=True)
     _check_classes(data, classes)
@@ -210,7 +213,7 @@ def _add_validation(run: Run, data: Dataset, problem: Problem, found: Estimate |
     if len(unscored := np.setdiff1d(problem.y, held.truth)):
         run.note(
             "These classes are learned but not scored, having too few unrelated images: "
-            f"{some_of(held.classes[unscored].tolist())}."
+            f"{listed(held.classes[unscored], 8)}."
         )
     measured = score(held.probabilities, held.truth, held.groups)
     run.result["validation"] = {**asdict(measured), "method": found.method}

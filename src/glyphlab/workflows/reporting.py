@@ -48,7 +48,7 @@ def make_report(run: "Run") -> str:
 def _answering(run: "Run") -> Callable[[np.ndarray], np.ndarray] | None:
     """From images to class numbers. The estimator spares opening a large saved model."""
     if run.estimator is not None:
-        return run.estimator.predict
+        return lambda images: run.estimator.class_scores(images).argmax(axis=1)
     model = run.model
     return None if model is None else lambda images: model.predict_proba(images).argmax(axis=1)
 

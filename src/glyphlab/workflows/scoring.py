@@ -41,10 +41,6 @@ def one_against_rest(data: Dataset, positive: int | str | None) -> Dataset:
     return replace(data, labels=labels, class_names=names)
 
 
-def some_of(labels: list[Any]) -> str:
-    return ", ".join(map(str, labels[:8])) + (", ..." if len(labels) > 8 else "")
-
-
 def describe_score(title: str, score: dict[str, Any]) -> str:
     low, high = score["accuracy_interval"]
     grouped = f" in {score['groups']:,} groups" if score["groups"] < score["images"] else ""

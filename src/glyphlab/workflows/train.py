@@ -9,7 +9,7 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.recipes.build import make_classifier
 from glyphlab.search.budget import Budget, learn_within, parse_seconds
 from glyphlab.search.outcome import Outcome, learn_recipe
-from glyphlab.validation.estimate import FOLDS, default_splits, fold_splits
+from glyphlab.validation.estimate import default_splits, fold_splits
 from glyphlab.validation.problem import Problem
 from glyphlab.workflows.calls import recorded
 from glyphlab.workflows.learning import adopt, keeping, learn_and_use
@@ -71,7 +71,7 @@ def train(
     def learn(problem: Problem) -> Outcome:
         if seconds is None:
             splits = (
-                fold_splits(problem, FOLDS, seed) if check_labels else default_splits(problem, seed)
+                fold_splits(problem, None, seed) if check_labels else default_splits(problem, seed)
             )
             return learn_recipe(recipe, problem, splits, seed, device)
 

@@ -132,3 +132,12 @@ def test_augmentation_suits_the_kind_of_image(few, monkeypatch):
         CNN(2, epochs=0.1).fit(images, y)
     kinds = [(augmentation.plain, augmentation.full_after) for augmentation in chosen]
     assert kinds == [(True, 30), (True, 30), (True, 100), (False, 10)]
+
+
+def test_the_held_out_rows_are_those_of_the_validation_curve(digits):
+    x, y = digits[0][:500], digits[1][:500]
+    network = MLP(16, epochs=3, validation=0.2).fit(x, y)
+    held = network.held_out_
+    assert len(held) == 100
+    last = network.history_[-1]["validation_accuracy"]
+    assert network.score(x[held], y[held]) == pytest.approx(last, abs=0.021)
