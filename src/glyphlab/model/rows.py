@@ -15,6 +15,7 @@ from glyphlab.model.status import STATUSES, Verdicts
 from glyphlab.pictures.convention import Convention
 from glyphlab.pictures.lattice import Box, Lattice, Path, Step, decode
 from glyphlab.pictures.punctuation import punctuation
+from glyphlab.pictures.shapes import find_shapes
 from glyphlab.pictures.tiles import find_tiles, holds_tiles
 
 Finder = Literal["auto", "ink", "tiles"]
@@ -202,8 +203,11 @@ class Reader:
             return [find_cells(grey, convention, options.cells) for grey in pictures]
         found: dict[int, Lattice] = {}
         strips: dict[tuple[int, ...], list[int]] = {}
+        may_stand_apart = options.finder == "auto" and convention.kind != "strokes"
         for at, grey in enumerate(pictures):
-            if options.finder == "tiles" or (
+            if may_stand_apart and (lattice := find_shapes(grey, convention)):
+                found[at] = lattice
+            elif options.finder == "tiles" or (
                 options.finder == "auto" and holds_tiles(grey, convention)
             ):
                 strips.setdefault(grey.shape, []).append(at)
