@@ -10,7 +10,7 @@ from glyphlab.workflows import calls
 
 
 @calls.recorded
-def train(data, model=None, **options):
+def train(data, model=None, *, seed=0, out=None, **reading):
     return calls.current()
 
 

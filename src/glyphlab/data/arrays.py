@@ -134,7 +134,7 @@ def _one_split(arrays: Loaders, source: str, reading: Reading) -> Dataset:
         return None if short is None else keys.pop(short)
 
     group, label = take(reading.group_column), take(reading.label_column)
-    if reading.label_column and reading.seeks_labels and not (label or reading.expect):
+    if reading.label_column and reading.seeks_labels and not (label or reading.borrowed):
         raise GlyphlabError(
             f"{source} has no array {reading.label_column}. It has: {listed(arrays, 8)}."
         )

@@ -60,7 +60,7 @@ def chosen_label(source: str, names: list[str] | None, width: int, reading: Read
         return titled[0 if choice == "first" else -1]
     if choice.isdecimal() and 1 <= int(choice) <= width:
         return int(choice) - 1
-    if reading.expect:  # The option was meant for the training file.
+    if reading.borrowed:
         return None
     raise GlyphlabError(
         f"{source} has no column {choice}.{did_you_mean(choice, names or ())} "

@@ -51,13 +51,14 @@ def load_data(
     class_names : names to show: a list, a dict by label, a file, or "letters"
     groups : if this names a column, it is kept in `extras` and never taken for anything else
     expect : the size of the images that these will be compared with. It settles flat rows and is
-        the size that pictures are brought to; arrays of another size stay as they are.
+        the size that pictures are brought to; arrays of another size stay as they are. These
+        images may then lack the `label_column`, which is taken to be meant for those.
     like : the same with a convention to bring pictures to, such as `model.template`. Without
         one, raw pictures of writing become white on black, centred and of one size.
     faults : a list. Bad cells, rows and pictures are described in it, and reading carries on.
     unreadable : the same for pictures alone
     """
-    expect = like.convention.size if like else expect
+    borrowed, expect = expect is not None, like.convention.size if like else expect
     reading = Reading(
         size=None if size is None else parse_size(size),
         expect=None if expect is None else (expect[0], expect[1]),
@@ -67,6 +68,7 @@ def load_data(
         faults=faults,
         like=like,
         unreadable=unreadable,
+        borrowed=borrowed,
     )
     sources = [item for given in (source, *more) for item in _listed_sources(given)]
     dataset = _read_all(sources, replace(reading, labels_apart=labels is not None))

@@ -26,6 +26,7 @@ class Reading:
 
     `faults` is a list if reading is to carry on. With `labels_apart`, the caller gives the first
     split's labels, so none are looked for, and `label_column` is meant for the caller's file.
+    With `borrowed`, `label_column` was given for another source, and this one may lack it.
     """
 
     size: Size | None = None
@@ -37,18 +38,19 @@ class Reading:
     like: Template | None = None
     unreadable: list[str] | None = None
     labels_apart: bool = False
+    borrowed: bool = False
 
     def following(self, dataset: Dataset) -> Reading:
         """For a source that is to match `dataset`, unless something else was to be matched."""
         from glyphlab.data.matching import Template
 
         if self.like or self.expect not in (None, dataset.size):
-            return self
-        return replace(self, expect=dataset.size, like=Template.of(dataset))
+            return replace(self, borrowed=True)
+        return replace(self, expect=dataset.size, like=Template.of(dataset), borrowed=True)
 
     def second_split(self, size: Size) -> Reading:
         """For the test split of a source whose first split has images of `size`."""
-        return replace(self, expect=size, labels_apart=False)
+        return replace(self, expect=size, labels_apart=False, borrowed=True)
 
     @property
     def seeks_labels(self) -> bool:

@@ -121,7 +121,9 @@ class Model:
         items = source if isinstance(source, list) else [source]
         if items and all(map(self._is_picture, items)):
             return np.array([self.template.prepare(grey_of(item, DETAIL)) for item in items])
-        return self.template.match(load_data(source, like=self.template)).images
+        return self.template.match(
+            load_data(source, like=self.template, label_column="none")
+        ).images
 
     def _is_picture(self, source: Any) -> bool:
         shape = tuple(getattr(source, "shape", ()))

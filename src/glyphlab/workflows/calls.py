@@ -1,18 +1,21 @@
-"""Remembering how a run was asked for, so that its report can say how to repeat it."""
+"""How a run was asked for: checking its options, and remembering the call for its report."""
 
 import functools
 import inspect
 import os
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any, ParamSpec, TypeVar
+
+from glyphlab.errors import GlyphlabError, did_you_mean
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
 _LONGEST_LIST = 100
+_READING = ("labels", "label_column", "size", "pixel_range", "class_names")
 _call: ContextVar[str] = ContextVar("call", default="")
 
 
@@ -54,12 +57,24 @@ def _quoted(word: str) -> str:
     return f"$'{''.join(keep)}'"
 
 
+def check_keywords(function: Callable[..., Any], keywords: Iterable[str]) -> None:
+    """A command's function hands the keywords that it lacks to `load_data`, if they are its."""
+    own = [
+        p.name for p in inspect.signature(function).parameters.values() if p.kind != p.VAR_KEYWORD
+    ]
+    for name in set(keywords).difference(own, _READING):
+        raise GlyphlabError(
+            f"{function.__name__} has no option {name}.{did_you_mean(name, [*own, *_READING])}"
+        )
+
+
 def recorded(function: Callable[P, R]) -> Callable[P, R]:
     """Remember each call of a command's function as Python code."""
     signature = inspect.signature(function)
 
     @functools.wraps(function)
     def remembered(*args: P.args, **keywords: P.kwargs) -> R:
+        check_keywords(function, keywords)
         with _remembering(_as_python(function.__name__, signature, args, keywords)):
             return function(*args, **keywords)
 

@@ -6,23 +6,14 @@ from typing import Any
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.load import load_data
 from glyphlab.data.matching import Template
-from glyphlab.errors import GlyphlabError, did_you_mean
+from glyphlab.errors import GlyphlabError
 from glyphlab.model.saved import Model
 
 Note = Callable[..., None]
 
-_OPTIONS = ("labels", "label_column", "size", "pixel_range", "class_names")
-_COMMANDS_OWN = ("groups", "expect", "faults", "unreadable")
-
 
 def load(source: Any, note: Note, *, template: Template | None = None, **reading: Any) -> Dataset:
     """One source, or a list of files or Datasets to merge. Unreadable pictures are noted."""
-    # The commands hand on every keyword that they do not know themselves.
-    if unknown := [name for name in reading if name not in _OPTIONS + _COMMANDS_OWN]:
-        raise GlyphlabError(
-            f"There is no option {unknown[0]}.{did_you_mean(unknown[0], _OPTIONS)} Besides its "
-            f"own, this function takes those for reading data: {', '.join(_OPTIONS)}."
-        )
     unreadable = reading.setdefault("unreadable", [])
     data = load_data(source, like=template, **reading)
     note(*data.notes, *(f"Left out: {fault}" for fault in unreadable or ()))
@@ -47,6 +38,8 @@ def load_unseen(
     if not labelled and reading.get("label_column") is None:
         # A missing or bad label must not cost an image its answer.
         reading["label_column"] = "none"
+    if not labelled or isinstance(target, Dataset):  # Its label column need not be there.
+        reading["expect"] = template.convention.size
     data = load(source, note, template=template, **reading)
     if data.test is not None and (data.test.labels is not None or not labelled):
         note(f"{data.source} holds two splits; using the {len(data.test):,} test images.")

@@ -9,6 +9,7 @@ import numpy as np
 from glyphlab import cores, progress
 from glyphlab.data.dataset import Dataset
 from glyphlab.model.saved import Model, load_model
+from glyphlab.workflows.calls import check_keywords
 from glyphlab.workflows.inputs import Note, load_unseen
 from glyphlab.workflows.outputs import check_output, show_images
 from glyphlab.workflows.predictions import Layout, Predictions, choose_layout
@@ -41,6 +42,7 @@ def predict(
     jobs : how many threads to use; all by default
     verbose : show notes and progress on stderr
     """
+    check_keywords(predict, reading)
     check_output(output, model, data, like, reading.get("labels"))
     unreadable: list[str] | None = None if like else []  # A submission needs every one of its rows.
     with progress.shown(verbose), cores.limit(jobs):

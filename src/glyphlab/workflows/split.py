@@ -7,6 +7,7 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.progress import note
 from glyphlab.steps.rules import SEED, SHARE
 from glyphlab.validation.splits import partition
+from glyphlab.workflows.calls import check_keywords
 from glyphlab.workflows.inputs import load, require_labels
 from glyphlab.workflows.scoring import choose_groups, groups_column
 
@@ -21,6 +22,7 @@ def split(
     data : anything that `load_data` reads; `reading` holds its options. A test split is left out
     groups : as for `train`. The share is of the groups, and each stays on one side
     """
+    check_keywords(split, reading)
     for name, value, rule in (("share", share, SHARE), ("seed", seed, SEED)):
         if not rule.allows(value):
             raise GlyphlabError(f"The {name} must be {rule.text}, not {value!r}.")
