@@ -5,6 +5,7 @@ import numpy as np
 from glyphlab.pictures.ink import Mark, joined, usual_height
 
 _SMALL = 0.45  # Of the usual height. Smaller marks join lines, but do not make them.
+_LONG_DASH = 0.6  # Of the usual height.
 _TALLEST_STACK = 15  # Strokes. Anything taller is two lines that nearly touch.
 _SLANTS = np.linspace(-0.4, 1.0, 15)
 
@@ -53,12 +54,22 @@ def _lines(marks: list[Mark]) -> list[list[Mark]]:
     lines = _mended(lines, height)
     large = [(mark, at) for at, line in enumerate(lines) for mark in line]
     boxes = np.array([(m.top, m.bottom, m.left, m.right) for m, _ in large]).T
-    for mark in (m for m in marks if m.height < _SMALL * height):
+
+    def distances(mark: Mark) -> np.ndarray:
         down = np.maximum(boxes[0] - mark.bottom, mark.top - boxes[1]).clip(0)
         across = np.maximum(boxes[2] - mark.right, mark.left - boxes[3]).clip(0)
-        distances = 4 * down + across
-        if distances.min() < 1.5 * height:
-            lines[large[int(distances.argmin())][1]].append(mark)
+        return 4 * down + across
+
+    small = (m for m in marks if m.height < _SMALL * height)
+    for mark in sorted(small, key=lambda m: distances(m).min()):
+        if (found := distances(mark)).min() < 1.5 * height:
+            nearest = int(found.argmin())
+            lines[large[nearest][1]].append(mark)
+            if mark.width > _LONG_DASH * height:  # It may be a symbol, with others beyond it.
+                boxes[2:, nearest] = (
+                    min(boxes[2, nearest], mark.left),
+                    max(boxes[3, nearest], mark.right),
+                )
     return sorted(lines, key=lambda line: np.median([m.top + m.bottom for m in line]))
 
 

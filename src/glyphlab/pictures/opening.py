@@ -15,7 +15,15 @@ MAX_PIXELS = 80_000_000
 # Pillow knows many more, and opens some of them by running other programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
 _HEIC_BRANDS = (b"ftyphei", b"ftyphev", b"ftypmif1", b"ftypmsf1")
-_DECODERS_ERRORS = (OSError, SyntaxError, ValueError, TypeError, EOFError, struct.error)
+_DECODERS_ERRORS = (
+    OSError,
+    SyntaxError,
+    ValueError,
+    TypeError,
+    EOFError,
+    ArithmeticError,
+    struct.error,
+)
 _ONE_AT_A_TIME = threading.Lock()
 
 

@@ -42,9 +42,13 @@ def erase_ruling(depth: np.ndarray, floor: float) -> np.ndarray:
     if len(across) + len(down) > 4:
         height = 0.0
     else:
-        height = _tallest(rest if len(across) > 1 else _erased(depth, floor, across) > floor)
+        writing = rest if len(across) > 1 else _erased(depth, floor, across) > floor
+        height = _tallest(writing)
         if height < 0.04 * len(depth) and len(across) == 1:
             return depth  # The line is all there is: a dash.
+        # With nothing but dots and bars beside it, a line underlines nothing: it is part of = or ÷.
+        upright = _tallest(writing, flattest=0.25)
+        across = [a for a in across if a.crosses_picture or upright > 4 * a.thickness]
         down = [
             line
             for line in down
@@ -76,9 +80,11 @@ def _without_boxes(depth: np.ndarray, floor: float, across: list[_Line]) -> np.n
     return depth
 
 
-def _tallest(marked: np.ndarray) -> float:
+def _tallest(marked: np.ndarray, flattest: float = 0.0) -> float:
+    """Of the marks whose height is at least `flattest` times their width."""
     boxes = ndimage.find_objects(ndimage.label(marked, np.ones((3, 3)))[0])
-    return max((rows.stop - rows.start for rows, _ in boxes), default=0)
+    sizes = ((rows.stop - rows.start, columns.stop - columns.start) for rows, columns in boxes)
+    return max((height for height, width in sizes if height >= flattest * width), default=0)
 
 
 def _lines(marked: np.ndarray) -> list[_Line]:

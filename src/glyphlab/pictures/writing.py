@@ -24,6 +24,7 @@ _SMALLEST, _FULL_SIZE, _WIDE, _WIDEST = 0.3, 0.62, 1.25, 2.0
 _WIDEST_GAP, _TALLEST_SIGN = 0.35, 0.55
 _SMALL_COST, _WIDE_COST, _GAP_COST = 18.0, 4.0, 12.0
 _CUT_COST, _JOIN_COST = 0.9, 0.7
+_PART_COST = 4.0  # For taking one bar of a sign such as = for a symbol.
 _SKIP_COST = 3.0  # For a stroke as long as the line is high.
 
 
@@ -74,6 +75,8 @@ def propose(grey: np.ndarray) -> tuple[Lattice, list[Mark]]:
             for end in range(at + 1, min(at + _LONGEST_RUN, len(pieces)) + 1):
                 run = joined([p.mark for p in pieces[at:end]])
                 if (price := _symbol_cost(pieces[at:end], run, height)) is not None:
+                    beside = pieces[max(at - 1, 0) : at] + pieces[end : end + 1]
+                    price += _PART_COST * any(_are_stacked(run, p.whole, height) for p in beside)
                     lattice.symbols.append(Step(first + at, first + end, -price, box(run), number))
                     runs.append(run)
     return lattice, runs
@@ -108,6 +111,13 @@ def _signs(line: list[Mark], height: float, stroke: float) -> list[Mark]:
         return bool(above.any(axis=0).mean() > 0.5)
 
     return [mark for mark in low if not is_broken_off(mark)]
+
+
+def _are_stacked(bar: Mark, other: Mark, height: float) -> bool:
+    """Whether two flat marks lie one over the other."""
+    shared = min(bar.right, other.right) - max(bar.left, other.left)
+    flat = max(bar.height, other.height) < _SMALLEST * height
+    return flat and shared > 0.5 * max(bar.width, other.width)
 
 
 def _skip_cost(piece: Piece, height: float, stroke: float) -> float:
