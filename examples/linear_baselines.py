@@ -27,8 +27,8 @@ for recipe, published in (("sgd", "0.965"), (FOREST, "0.993"), ("quick", "")):
     row = rows[recipe]
     study.row(f"ROC area: {recipe}", published, f"{row['roc_auc']:.4f}", seconds(row))
 print(glyphlab.confusion_statistics(run.candidates["sgd"]))
-study.plot("five-confusion", plots.confusion_matrix(run.candidates["sgd"]))
-study.plot("five-thresholds", plots.thresholds(run.candidates["sgd"], 5))
+study.plot("sgd-five-confusion", plots.confusion_matrix(run.candidates["sgd"]))
+study.plot("sgd-five-thresholds", plots.thresholds(run.candidates["sgd"], 5))
 study.plot("five-precision-recall", plots.precision_recall(run.candidates, 5))
 study.plot("five-roc", plots.roc(run.candidates, 5))
 
@@ -50,12 +50,12 @@ space = f"forest(trees=range(10, {study.size(200, 30)}, 10), bootstrap=[True, Fa
 run = glyphlab.tune(train, space, trials=10, refine=True, folds=3, test=test)
 print(run)
 study.scored(f"Random search: {run['recipe']}", "", run)
-study.plot("confusion", plots.confusion_matrix(run.validation))
-study.plot("error-rates", plots.error_rates(run.validation))
+study.plot("forest-confusion", plots.confusion_matrix(run.validation))
+study.plot("forest-errors-in-percent-of-each-class", plots.error_rates(run.validation))
 
 forest = f"forest({study.size(100, 10)})"
 for title, published, recipe in (
-    ("100 trees with bootstrap", "97.04%", forest),
+    (f"{forest}, with bootstrap", "97.04%", forest),
     ("With one-pixel shifts", "", f"augment({forest}, shift=1)"),
     ("With rotations", "", f"augment({forest}, rotate=10)"),
     ("With the number of loops", "", f"loops | {forest}"),

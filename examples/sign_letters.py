@@ -12,7 +12,7 @@ from study import Study
 import glyphlab
 from glyphlab import plots
 
-study = Study("sign-letters", __doc__)
+study = Study("sign-letters", __doc__, data="sign-language-mnist.zip", strips=True)
 train, test = study.data(class_names="letters")
 
 

@@ -9,13 +9,15 @@ import glyphlab
 
 
 class Study:
-    def __init__(self, name, description):
-        parser = argparse.ArgumentParser(description=description)
-        parser.add_argument("data", nargs="?", default="mnist", help="training and test splits")
-        parser.add_argument("--strips", help="a folder of labelled strips, for the sign letters")
+    def __init__(self, name, description, data="mnist", strips=False):
+        formatter = argparse.ArgumentDefaultsHelpFormatter
+        parser = argparse.ArgumentParser(description=description, formatter_class=formatter)
+        parser.add_argument("data", nargs="?", default=data, help="training and test splits")
         parser.add_argument("--small", action="store_true", help="short searches, small models")
         parser.add_argument("--budget", default="2m", help="the time for glyphlab's best model")
-        parser.add_argument("--out", type=Path, default=Path("glyphlab-runs", name))
+        parser.add_argument("--out", type=Path, default=f"glyphlab-runs/{name}", help="for plots")
+        if strips:
+            parser.add_argument("--strips", help="a folder of strips that are named by their texts")
         self.options = parser.parse_args()
         self.out = self.options.out
         self.out.mkdir(parents=True, exist_ok=True)
@@ -26,7 +28,10 @@ class Study:
 
     def data(self, **reading):
         """The training split and the test split."""
-        data = glyphlab.load_data(self.options.data, **reading)
+        try:
+            data = glyphlab.load_data(self.options.data, **reading)
+        except glyphlab.GlyphlabError as error:
+            raise SystemExit(error) from None
         if data.test is None or data.test.labels is None:
             raise SystemExit(f"{self.options.data} needs a test split with labels.")
         return data.take(slice(None)), data.test
@@ -36,6 +41,7 @@ class Study:
         return glyphlab.split(list(self.data()), 0.6, groups="none")
 
     def plot(self, name, ax):
+        ax.figure.suptitle(name.replace("-", " ").capitalize())
         ax.figure.savefig(self.out / f"{name}.png", dpi=120)
         pyplot.close(ax.figure)
 
@@ -64,4 +70,6 @@ class Study:
         rows = [("", "Published", "glyphlab", "Time"), *self._rows]
         a, b, c, d = (max(map(len, column)) for column in zip(*rows, strict=True))
         print(*(f"{w:<{a}}  {x:>{b}}  {y:>{c}}  {z:>{d}}" for w, x, y, z in rows), sep="\n")
-        print(f"Plots and predictions are in {self.out}")
+        if self.options.small:
+            print("With --small, the models are smaller than the study's: do not compare them.")
+        print(f"The files are in {self.out}")

@@ -30,7 +30,7 @@ def test_a_study_runs(name, digits, monkeypatch, capsys):
     compose = runpy.run_path(str(EXAMPLES / "strips.py"))["compose_strips"]
     for strip, text in zip(*compose(x[:1500], y[:1500], 4, 0), strict=True):
         Image.fromarray(strip).save(f"strips/{text}.png")
-    options = ["--small", "--budget=1s", "--strips=strips", "--out=out"]
+    options = ["--small", "--budget=1s", "--out=out"] + ["--strips=strips"] * ("sign" in name)
     monkeypatch.setattr(sys, "argv", [name, "data.npz", *options])
 
     runpy.run_path(str(EXAMPLES / f"{name}.py"))

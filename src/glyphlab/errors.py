@@ -23,6 +23,6 @@ def require(module: str, extra: str, purpose: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise GlyphlabError(
-            f"{purpose} needs the {extra} extra. In glyphlab's source folder, run: "
-            f'pip install ".[{extra}]"'
+            f"{purpose} needs the {extra} extra. In glyphlab's source folder, run "
+            f'pip install ".[{extra}]"; from git, pip install "glyphlab[{extra}] @ git+URL".'
         ) from error

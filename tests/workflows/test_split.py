@@ -4,11 +4,11 @@ import pytest
 import glyphlab
 
 
-def test_each_class_gives_its_share_rounded_up(digits):
+def test_each_class_gives_its_share_rounded_up(digits, capsys):
     y = np.repeat(["a", "b", "c", "d"], [100, 41, 5, 1])
     chosen, rest = glyphlab.split((digits[0][:147], y), 0.07)
     assert np.unique(chosen.labels, return_counts=True)[1].tolist() == [7, 3, 1, 1]
-    assert len(rest) == 135
+    assert len(rest) == 135 and "all in the first part: d." in capsys.readouterr().err
     both = np.concatenate([chosen.images, rest.images])
     assert sorted(map(bytes, both)) == sorted(map(bytes, digits[0][:147]))
 
@@ -33,7 +33,7 @@ def test_copies_and_groups_stay_on_one_side(digits):
 
 
 @pytest.mark.parametrize(
-    ("share", "message"), [(80, "a share above 0"), (0, "a share above 0"), (0.99, "takes all 50")]
+    ("share", "message"), [(80, "between 0 and 1"), (0, "between 0 and 1"), (0.99, "takes all 50")]
 )
 def test_a_share_that_leaves_a_side_empty(digits, share, message):
     with pytest.raises(glyphlab.GlyphlabError, match=message):

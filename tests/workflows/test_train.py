@@ -185,3 +185,16 @@ def test_two_images_a_class_are_not_scored_against_fuller_classes():
     x = (looks[y] + rng.normal(0, 25, (120, 8, 8))).clip(0, 255).astype(np.uint8)
     found = glyphlab.train((x, y), "svm", verbose=False)["validation"]
     assert found["method"] == "2-fold cross-validation" and found["accuracy"] > 0.95
+
+
+def test_a_run_knows_its_keys_and_a_second_array_is_no_recipe(digits):
+    x, y = digits[0][:60], digits[1][:60]
+    run = glyphlab.train((x, y), "knn", verbose=False)
+    assert "validation" in run and "test" not in run and list(run) == list(run.result)
+    with pytest.raises(glyphlab.GlyphlabError, match=r"one argument, as \(X, y\)"):
+        glyphlab.train(x, y)
+    with pytest.raises(glyphlab.GlyphlabError, match="Did you mean seed"):
+        glyphlab.train((x, y), random_state=1)
+    glyphlab.compare((x, y), ["knn"], out="run", report=False, verbose=False)
+    with pytest.raises(glyphlab.GlyphlabError, match="Only train, tune and demo save a model"):
+        glyphlab.load_model("run")

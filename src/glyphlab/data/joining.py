@@ -42,7 +42,8 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
         if (part.labels is None) != (first.labels is None):
             has, lacks = (part, first) if first.labels is None else (first, part)
             raise GlyphlabError(
-                f"{has.source} has labels, but {lacks.source} has none, so they cannot be merged."
+                f"{has.source} has labels, but {lacks.source} has none, so they cannot be merged. "
+                "To have images labelled, give them to train as --predict."
             )
     class_names = _shared_names(parts)
     parts = [_by_class_names(part, class_names) for part in parts]

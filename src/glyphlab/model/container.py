@@ -38,7 +38,8 @@ def unpack(content: bytes, name: str) -> tuple[dict[str, Any], np.ndarray]:
     """The manifest and the training images' hashes. `name` is for messages."""
     damaged = GlyphlabError(
         f"{name} is damaged or cut short, or is not a model file. Give the model.onnx that "
-        "glyphlab train wrote; copy it again if that is the one."
+        "glyphlab train wrote; copy it again if that is the one. In a command, the model comes "
+        "first."
     )
     try:
         fields = list(_fields(memoryview(content)))

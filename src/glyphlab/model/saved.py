@@ -159,6 +159,8 @@ def load_model(source: str | os.PathLike[str] | Model) -> Model:
     path = path / "model.onnx" if path.is_dir() else path
     if name in BUNDLED and not path.exists():  # A folder of pictures may well be called digits.
         path = BUNDLED[name]
+    if not path.exists() and path.with_name("result.json").exists():
+        raise GlyphlabError(f"There is no {path}. Only train, tune and demo save a model.")
     try:
         if path.stat().st_size >= 2**31:
             raise GlyphlabError(f"{path} is not a model file: those end at 2 GB.")

@@ -47,7 +47,12 @@ class Choices:
 
 def parse(text: str) -> Recipe:
     """Read a recipe, without checking that its steps exist."""
-    if not isinstance(text, str) or not text.strip() or len(text) > _LONGEST:
+    if not isinstance(text, str):
+        raise GlyphlabError(
+            f'A model is named by a recipe, a text such as "pca(50) | svm(C=5)", and this is a '
+            f"{type(text).__name__}. Images and their labels go in one argument, as (X, y)."
+        )
+    if not text.strip() or len(text) > _LONGEST:
         raise GlyphlabError(
             f'A recipe is a text of up to {_LONGEST:,} characters, such as "pca(50) | svm(C=5)".'
         )

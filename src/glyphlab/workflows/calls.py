@@ -15,6 +15,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _LONGEST_LIST = 100
+_FAMILIAR_NAMES = {"random_state": "seed", "n_jobs": "jobs", "cv": "folds"}  # In scikit-learn.
 _READING = ("labels", "label_column", "size", "pixel_range", "class_names")
 _call: ContextVar[str] = ContextVar("call", default="")
 
@@ -62,10 +63,9 @@ def check_keywords(function: Callable[..., Any], keywords: Iterable[str]) -> Non
     own = [
         p.name for p in inspect.signature(function).parameters.values() if p.kind != p.VAR_KEYWORD
     ]
-    for name in set(keywords).difference(own, _READING):
-        raise GlyphlabError(
-            f"{function.__name__} has no option {name}.{did_you_mean(name, [*own, *_READING])}"
-        )
+    for name in sorted(set(keywords).difference(own, _READING)):
+        hint = did_you_mean(_FAMILIAR_NAMES.get(name, name), [*own, *_READING])
+        raise GlyphlabError(f"{function.__name__} has no option {name}.{hint}")
 
 
 def recorded(function: Callable[P, R]) -> Callable[P, R]:

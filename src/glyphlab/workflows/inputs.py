@@ -56,5 +56,6 @@ def require_labels(data: Dataset, purpose: str) -> None:
     if data.labels is None:
         raise GlyphlabError(
             f"{data.source} has no labels, so it cannot be {purpose}. Give labelled data, or say "
-            "where the labels are with --labels or --label-column."
+            "where the labels are with --labels or --label-column. To have images labelled, give "
+            "them to predict, or to train as --predict."
         )

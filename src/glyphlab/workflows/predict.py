@@ -81,6 +81,8 @@ def answer(
     classes = np.array(model.class_names) if names else model.classes
     verdicts = model.judge_as_they_are(data.images)
     statuses, counts = np.unique(verdicts.status[verdicts.status != "ok"], return_counts=True)
+    if data.from_pictures and "unfamiliar" in statuses:
+        progress.note("An unfamiliar picture may hold several symbols; glyphlab read reads those.")
     if len(statuses) and not layout.with_confidence:  # The file has no column to say so.
         doubts = ", ".join(
             f"{count:,} {name}" for name, count in zip(statuses, counts, strict=True)

@@ -70,6 +70,12 @@ class Run:
     def __getitem__(self, key: str) -> Any:
         return self.result[key]
 
+    def __contains__(self, key: str) -> bool:
+        return key in self.result
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.result)
+
     def __repr__(self) -> str:
         saved = [f"Saved in {self.folder}: {', '.join(self._files)}"] if self.folder else []
         return progress.printable("\n".join([self.summary, *saved]))

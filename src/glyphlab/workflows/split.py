@@ -1,10 +1,14 @@
 """Divide labelled images in two, without parting related ones."""
 
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from glyphlab.data.dataset import Dataset
+from glyphlab.data.wording import listed
 from glyphlab.errors import GlyphlabError
-from glyphlab.progress import note
+from glyphlab.progress import note, shown
 from glyphlab.steps.rules import SEED, SHARE
 from glyphlab.validation.splits import partition
 from glyphlab.workflows.calls import check_keywords
@@ -13,7 +17,13 @@ from glyphlab.workflows.scoring import choose_groups, groups_column
 
 
 def split(
-    data: Any, share: float, *, groups: Any = None, seed: int = 0, **reading: Any
+    data: Any,
+    share: float,
+    *,
+    groups: Any = None,
+    seed: int = 0,
+    verbose: bool = True,
+    **reading: Any,
 ) -> tuple[Dataset, Dataset]:
     """A random `share` of each class, rounded up, and the rest. Both keep the images' order.
 
@@ -21,18 +31,26 @@ def split(
     ----------
     data : anything that `load_data` reads; `reading` holds its options. A test split is left out
     groups : as for `train`. The share is of the groups, and each stays on one side
+    verbose : show notes on stderr
     """
     check_keywords(split, reading)
-    for name, value, rule in (("share", share, SHARE), ("seed", seed, SEED)):
-        if not rule.allows(value):
-            raise GlyphlabError(f"The {name} must be {rule.text}, not {value!r}.")
-    whole = load(data, note, groups=groups_column(groups), **reading)
-    require_labels(whole, "split by class")
-    assert whole.labels is not None
-    rest, chosen = partition(whole.labels, choose_groups(whole, groups, note), share, seed)
-    if not len(rest):
+    if not SHARE.allows(share) or share == 1:
         raise GlyphlabError(
-            f"A share of {share} takes all {len(whole):,} images of {whole.source}, since each "
-            "class's part is rounded up. Give a smaller share, or more unrelated images."
+            "The share is a number between 0 and 1, as in split(data, 0.8) or split((X, y), 0.8)."
         )
+    if not SEED.allows(seed):
+        raise GlyphlabError(f"The seed must be {SEED.text}, not {seed!r}.")
+    with shown(verbose):
+        whole = load(data, note, groups=groups_column(groups), **reading)
+        require_labels(whole, "split by class")
+        assert whole.labels is not None
+        rest, chosen = partition(whole.labels, choose_groups(whole, groups, note), share, seed)
+        if not len(rest):
+            raise GlyphlabError(
+                f"A share of {share} takes all {len(whole):,} images of {whole.source}, since each "
+                "class's part is rounded up. Give a smaller share, or more unrelated images."
+            )
+        if len(lacking := np.setdiff1d(whole.labels, whole.labels[rest])):
+            note(f"With too few unrelated images, all in the first part: {listed(lacking, 8)}.")
+    whole = replace(whole, notes=())  # They were shown, and describe neither part.
     return whole.take(chosen), whole.take(rest)
