@@ -98,7 +98,7 @@ def test_history_has_a_line_for_training_and_one_for_validation():
 
 def test_a_network_is_drawn_with_its_strongest_units(digits):
     pytest.importorskip("torch")
-    from glyphlab.steps.networks import MLP
+    from glyphlab.steps.networks.mlp import MLP
 
     ax = drawn(plots.network, MLP(hidden=(2,), epochs=1).fit(digits[0][:100], digits[1][:100]))
     names = [label.get_text() for label in ax.get_xticklabels()]

@@ -1,8 +1,7 @@
 """Reading pictures that hold several symbols."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Any, Literal
 
@@ -11,9 +10,10 @@ import numpy as np
 from glyphlab import cores, progress
 from glyphlab.data.loose import Batch, grey_of
 from glyphlab.errors import GlyphlabError
+from glyphlab.model.readings import Guess, Reading, Symbol
 from glyphlab.model.status import STATUSES, Verdicts
 from glyphlab.pictures.convention import Convention
-from glyphlab.pictures.lattice import Box, Lattice, Path, Step, decode
+from glyphlab.pictures.lattice import Lattice, Path, Step, decode
 from glyphlab.pictures.punctuation import punctuation
 from glyphlab.pictures.shapes import find_shapes
 from glyphlab.pictures.tiles import find_tiles, holds_tiles
@@ -54,86 +54,6 @@ class Options:
             raise GlyphlabError(
                 "--cells says where the symbols are, so it goes with neither --length nor --finder."
             )
-
-
-@dataclass(frozen=True, eq=False)
-class Symbol:
-    """One symbol of a reading.
-
-    Attributes
-    ----------
-    label : one of the model's classes
-    text : how it is written in the reading
-    box : (x, y, width, height) in the upright picture
-    line : from 0 for the top line
-    probabilities : (classes,)
-    image : (h, w) what the model saw
-    """
-
-    label: int | str
-    text: str
-    confidence: float
-    status: str
-    box: Box
-    line: int
-    probabilities: np.ndarray = field(repr=False)
-    image: np.ndarray = field(repr=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        names = ("label", "text", "confidence", "status", "box", "line")
-        return {name: getattr(self, name) for name in names}
-
-
-@dataclass(frozen=True, eq=False)
-class Guess:
-    """One way to read a picture. `skipped` holds the boxes of marks that it passes over."""
-
-    text: str
-    confidence: float
-    skipped: list[Box]
-    _symbols: Callable[[], list[Symbol]] = field(repr=False)
-
-    @cached_property
-    def symbols(self) -> list[Symbol]:
-        return self._symbols()  # Most callers want only the text of most guesses.
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "text": self.text,
-            "confidence": self.confidence,
-            "symbols": [symbol.to_dict() for symbol in self.symbols],
-            "skipped": self.skipped,
-        }
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """A picture's distinct `guesses`, best first. The other attributes are those of the best."""
-
-    guesses: list[Guess]
-    status: str
-
-    @property
-    def text(self) -> str:
-        return self.guesses[0].text
-
-    @property
-    def confidence(self) -> float:
-        return self.guesses[0].confidence
-
-    @property
-    def symbols(self) -> list[Symbol]:
-        return self.guesses[0].symbols
-
-    def __str__(self) -> str:
-        return self.text
-
-    def __repr__(self) -> str:
-        return f"<Reading {self.text!r}: {self.status}, confidence {self.confidence:.3f}>"
-
-    def to_dict(self) -> dict[str, Any]:
-        best, *others = (guess.to_dict() for guess in self.guesses)
-        return {**best, "status": self.status, "other_guesses": others}
 
 
 class Reader:

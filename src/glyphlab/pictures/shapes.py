@@ -25,7 +25,7 @@ def find_shapes(grey: np.ndarray, convention: Convention) -> Lattice | None:
     paper = round(middle(border(grey) if convention.kind == "shapes" else grey[:, [0, -1]]))
     depth = np.abs(grey.astype(np.int16) - paper)
     marked = depth > max(depth.max() / 8, 8)
-    _, lefts, widths = runs(marked.any(axis=0, keepdims=True).T)
+    _, lefts, widths = runs(np.asarray(marked.any(axis=0))[:, None])
     h, w = convention.size
     frame = w if len(grey) == h else np.ptp(bounds(marked)[:2]) / convention.extent * w / h
     if convention.kind == "photos":

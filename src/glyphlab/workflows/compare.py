@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from glyphlab import progress
+from glyphlab.data.wording import counted
 from glyphlab.errors import GlyphlabError
 from glyphlab.recipes.build import make_classifier
 from glyphlab.recipes.language import parse
@@ -65,7 +66,7 @@ def compare(
         dataset, problem = pose(run, data, groups, positive, reading)
         rounds = scheme.rounds(problem, seed)
         run.result |= {"seed": int(seed), "method": scheme.describe(rounds)}
-        progress.note(f"Comparing {len(recipes)} recipes by {run['method']}")
+        progress.note(f"Comparing {counted(len(recipes), 'recipe')} by {run['method']}")
         trials = {}
         with workers(problem, cluster) as pool:
             splits = [split for splits in rounds for split in splits]

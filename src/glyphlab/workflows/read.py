@@ -12,7 +12,8 @@ from glyphlab import cores, progress
 from glyphlab.data.loose import Batch, gather, texts_for
 from glyphlab.data.wording import counted, listed
 from glyphlab.errors import GlyphlabError
-from glyphlab.model.rows import Finder, Options, Reader, Reading
+from glyphlab.model.readings import Reading
+from glyphlab.model.rows import Finder, Options, Reader
 from glyphlab.model.saved import Model, load_model
 from glyphlab.workflows.outputs import check_output, show_images
 from glyphlab.workflows.transcripts import Transcripts, score_texts, split_symbols

@@ -11,7 +11,7 @@ import numpy as np
 from glyphlab.data.sources import user_path
 from glyphlab.data.writing import csv_text
 from glyphlab.files import write_atomically
-from glyphlab.model.rows import Reading
+from glyphlab.model.readings import Reading
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,10 @@ from sklearn.base import clone
 
 from glyphlab import cores
 from glyphlab.errors import GlyphlabError
-from glyphlab.steps.networks import CNN, MLP, LeNet, check_device
+from glyphlab.steps.networks.base import check_device
+from glyphlab.steps.networks.cnn import CNN
+from glyphlab.steps.networks.lenet import LeNet
+from glyphlab.steps.networks.mlp import MLP
 
 torch = pytest.importorskip("torch")
 

@@ -8,7 +8,9 @@ import pytest
 from sklearn.base import clone
 
 from glyphlab.errors import GlyphlabError
-from glyphlab.steps.networks import CNN, MLP, LeNet
+from glyphlab.steps.networks.cnn import CNN
+from glyphlab.steps.networks.lenet import LeNet
+from glyphlab.steps.networks.mlp import MLP
 
 pytest.importorskip("torch")
 

@@ -9,7 +9,9 @@ from sklearn.metrics import log_loss
 
 from glyphlab import cores, progress
 from glyphlab.errors import GlyphlabError
-from glyphlab.steps.networks import CNN, MLP, LeNet
+from glyphlab.steps.networks.cnn import CNN
+from glyphlab.steps.networks.lenet import LeNet
+from glyphlab.steps.networks.mlp import MLP
 from glyphlab.steps.networks.plan import Plan
 from glyphlab.validation.splits import holdout
 
