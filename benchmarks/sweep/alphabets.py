@@ -1,4 +1,4 @@
-"""Made-up alphabets of any size, on which none of glyphlab's settings were chosen."""
+"""Made-up alphabets of any size, unlike the data that glyphlab's recipes were chosen on."""
 
 import numpy as np
 
