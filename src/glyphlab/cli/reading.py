@@ -5,7 +5,6 @@ from typing import Annotated
 
 from glyphlab.cli.common import option
 
-
 Labels = Annotated[
     Path | None,
     option("--labels", metavar="FILE", text="The labels, if they are in a file of their own."),
