@@ -10,7 +10,7 @@ from glyphlab.recipes.table import find
 from glyphlab.steps.base import Classifier, Step, Transform
 from glyphlab.steps.chain import Chain, ClassifierChain
 from glyphlab.steps.networks.base import check_device
-from glyphlab.steps.rules import SEED, Rule
+from glyphlab.steps.rules import Rule, check_seed
 
 # What scikit-learn calls the parameters that have shorter names here.
 _FAMILIAR_NAMES = {
@@ -31,8 +31,8 @@ def make(recipe: str, *, seed: int | None = None, device: str | None = None) -> 
     Several steps make a Pipeline whose parameters are named like `svm__C`. `seed` and `device` go
     to every step that has one, unless the recipe sets it.
     """
-    if seed is not None and not SEED.allows(seed):
-        raise GlyphlabError(f"The seed must be {SEED.text}, not {seed!r}.")
+    if seed is not None:
+        check_seed(seed)
     if device is not None:
         check_device(device)
     shared = {k: v for k, v in {"seed": seed, "device": device}.items() if v is not None}

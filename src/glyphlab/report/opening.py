@@ -13,6 +13,7 @@ from glyphlab.report.wording import (
     has_groups,
     interval,
     named,
+    near_copies,
     overfits,
     percent,
     seconds,
@@ -45,7 +46,7 @@ def opening(m: Material) -> Opening:
         "What to try next": list(islice(_advice(m, recipe), 3)),
     }
     who = "The best model" if "leaderboard" in result else "The model"
-    which = "the test" if _near_copies(score) else "unseen"
+    which = "the test" if near_copies(score) else "unseen"
     headline = f"{who} gets {percent(score['accuracy'])} of {which} images right"
     return Opening(headline, f"{recipe} \N{MIDDLE DOT} {_subject(result)}", figures, answers)
 
@@ -60,19 +61,13 @@ def _subject(result: dict[str, Any]) -> str:
     )
 
 
-def _near_copies(score: dict[str, Any]) -> dict[str, Any] | None:
-    """The test images that are nearly training images, if there are enough to flatter."""
-    near = score.get("near_copies")
-    return near if near and near["images"] > 0.01 * score["images"] else None
-
-
 def _how_good(m: Material) -> Iterator[str]:
     score = m.score
     how = "test images" if m.test else f"images that it had not seen ({score['method']})"
     if score["accuracy"] != m.result[m.part]["accuracy"]:
         how += ", in the first repeat"
     yield f"It is right on {score['images'] - score['errors']:,} of {score['images']:,} {how}."
-    if near := _near_copies(score):
+    if near := near_copies(score):
         yield f"Of those, {near['images']:,} are near-copies of training images."
         if near["accuracy_without"] is not None:
             yield f"Without them, it scores {percent(near['accuracy_without'])}."

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from glyphlab.data.options import MAX_FAULTS
 from glyphlab.data.wording import counted
 from glyphlab.validation.statistics import exact_interval
 
@@ -63,6 +64,17 @@ def confusions(score: dict[str, Any], name: Callable[[str], str] = str) -> list[
 def has_groups(score: dict[str, Any]) -> bool:
     """Whether enough of the scored images are related to be worth a remark."""
     return bool(score["groups"] < 0.99 * score["images"])
+
+
+def near_copies(score: dict[str, Any]) -> dict[str, Any] | None:
+    """The test images that are nearly training images, if there are enough to flatter."""
+    near = score.get("near_copies")
+    return near if near and near["images"] > 0.01 * score["images"] else None
+
+
+def or_more(faults: list[str]) -> str:
+    """What follows a count of faults, since reading keeps only so many."""
+    return " or more" if len(faults) == MAX_FAULTS else ""
 
 
 def overfits(result: dict[str, Any]) -> bool:

@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from glyphlab.errors import GlyphlabError
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -64,3 +66,8 @@ SHARE = Rule("a share above 0 and up to 1.0", lambda v: _is(v, Real) and 0 < v <
 FLAG = Rule("True or False", lambda v: isinstance(v, bool | np.bool_))
 NONE = one_of(None)
 SEED = whole(0, 2**32 - 1)
+
+
+def check_seed(seed: Any) -> None:
+    if not SEED.allows(seed):
+        raise GlyphlabError(f"The seed must be {SEED.text}, not {seed!r}.")

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from glyphlab.data.joining import both_splits
-from glyphlab.data.options import MAX_FAULTS
 from glyphlab.data.survey import overlap, survey
 from glyphlab.data.wording import counted, listed, shown_size
+from glyphlab.report.wording import or_more
 from glyphlab.workflows.calls import recorded
 from glyphlab.workflows.inputs import load
 from glyphlab.workflows.runs import Folder, Run, running
@@ -70,8 +70,7 @@ def _describe(result: dict[str, Any]) -> Iterator[str]:
     if result["other"]:
         yield from ("", *_describe_data(result["other"], shares=False), *_describe_overlap(result))
     if faults := result["faults"]:
-        count = f"{len(faults):,}{' or more' if len(faults) == MAX_FAULTS else ''}"
-        yield f"\nFaults, at which other commands stop: {count}"
+        yield f"\nFaults, at which other commands stop: {len(faults):,}{or_more(faults)}"
         yield from (f"  {fault}" for fault in faults[:_FAULTS_SHOWN])
         if len(faults) > _FAULTS_SHOWN:
             yield "  result.json lists more."

@@ -18,6 +18,7 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.model.answers import Answers
 from glyphlab.model.assemble import assemble
 from glyphlab.model.saved import Model
+from glyphlab.report.wording import near_copies
 from glyphlab.search.outcome import Outcome
 from glyphlab.steps.chain import last_step
 from glyphlab.steps.emphasis import emphasise
@@ -199,7 +200,7 @@ def _add_near_copies(run: Run, data: Dataset) -> None:
     right = test.probabilities.argmax(axis=1) == test.truth
     rest = None if near.all() else float(right[~near].mean())
     run.result["test"]["near_copies"] = {"images": int(near.sum()), "accuracy_without": rest}
-    if near.mean() > 0.01:
+    if near_copies(run["test"]):
         without = "" if rest is None else f" Without them, the accuracy is {rest:.2%}."
         run.summary += f"\n{near.sum():,} of these are near-copies of training images.{without}"
 

@@ -9,7 +9,7 @@ from glyphlab.data.dataset import Dataset
 from glyphlab.data.wording import listed
 from glyphlab.errors import GlyphlabError
 from glyphlab.progress import note, shown
-from glyphlab.steps.rules import SEED, SHARE
+from glyphlab.steps.rules import SHARE, check_seed
 from glyphlab.validation.splits import partition
 from glyphlab.workflows.calls import check_keywords
 from glyphlab.workflows.inputs import load, require_labels
@@ -38,8 +38,7 @@ def split(
         raise GlyphlabError(
             "The share is a number between 0 and 1, as in split(data, 0.8) or split((X, y), 0.8)."
         )
-    if not SEED.allows(seed):
-        raise GlyphlabError(f"The seed must be {SEED.text}, not {seed!r}.")
+    check_seed(seed)
     with shown(verbose):
         whole = load(data, note, groups=groups_column(groups), **reading)
         require_labels(whole, "split by class")

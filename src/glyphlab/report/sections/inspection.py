@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.options import MAX_FAULTS
 from glyphlab.data.wording import counted, listed, shown_size
 from glyphlab.report import galleries
 from glyphlab.report.blocks import Block, Gallery, Heading, Items, Opening, Shelves, Text
 from glyphlab.report.material import Material
 from glyphlab.report.sections.data import pictures
+from glyphlab.report.wording import or_more
 
 _FAULTS_SHOWN = 50
 _UNEVEN = 5  # The largest class may be this many times the smallest without a remark.
@@ -27,7 +27,7 @@ def opening(m: Material) -> Opening:
         "images": f"{result['images']:,}",
         "independent images": f"{result['duplicates']['independent_images']:,}",
         "pixels": shown_size(result["image_size"]),
-        "faults": f"{len(result['faults']):,}{_or_more(result['faults'])}",
+        "faults": f"{len(result['faults']):,}{or_more(result['faults'])}",
     }
     holds = (
         f"Values run from {low} to {high} ({result['polarity']}), and "
@@ -48,14 +48,10 @@ def opening(m: Material) -> Opening:
     return Opening(headline, result["source"], figures, answers)
 
 
-def _or_more(faults: list[str]) -> str:
-    return " or more" if len(faults) == MAX_FAULTS else ""
-
-
 def _problems(result: dict[str, Any]) -> Iterator[str]:
     copies, shared = result["duplicates"], result["overlap"] or {}
     if faults := result["faults"]:
-        yield f"{counted(len(faults), 'fault')}{_or_more(faults)}, at which other commands stop."
+        yield f"{counted(len(faults), 'fault')}{or_more(faults)}, at which other commands stop."
     if copies["conflicting"]:
         yield f"{counted(copies['conflicting'], 'set')} of equal images with different labels."
     if shared.get("exact") or shared.get("near"):
