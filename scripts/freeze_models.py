@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import glyphlab
-from glyphlab.workflows.demo import SAMPLE
+from glyphlab.commands.demo import SAMPLE
 
 WORDS = np.array(["zero", "één", "два", "三", "+", "007", "a b", "=7", "eight", "<9>"])
 MEMBERS = "knn(k=3), nzv | pca(12) | svm, boosting(rounds=3, leaves=4), loops | sgd"

@@ -7,10 +7,10 @@ from glyphlab import cores
 
 def test_results_keep_their_order_and_threads_divide_the_budget():
     with cores.limit(4):
-        assert list(cores.spread(lambda i: (i, cores.count()), range(999))) == [
+        assert list(cores.thread_map(lambda i: (i, cores.count()), range(999))) == [
             (i, 1) for i in range(999)
         ]
-        assert list(cores.spread(lambda _: cores.count(), "ab")) == [2, 2]
+        assert list(cores.thread_map(lambda _: cores.count(), "ab")) == [2, 2]
 
 
 def test_a_failure_stops_work_that_would_never_end():
@@ -21,4 +21,4 @@ def test_a_failure_stops_work_that_would_never_end():
         raise KeyboardInterrupt
 
     with cores.limit(2), pytest.raises(KeyboardInterrupt):
-        list(cores.spread(work, [True, False]))
+        list(cores.thread_map(work, [True, False]))

@@ -44,10 +44,10 @@ def peer_grid(seed):
     from sklearn.preprocessing import StandardScaler
     from sklearnex.svm import SVC
 
+    from glyphlab.commands.tune import FINAL_CHECK
     from glyphlab.validation.grouping import find_groups
     from glyphlab.validation.problem import Problem
     from glyphlab.validation.schemes import Scheme
-    from glyphlab.workflows.tune import FINAL_CHECK
 
     x, y, *_ = datasets.load("sign-mnist")
     classes, y = np.unique(y, return_inverse=True)

@@ -14,14 +14,14 @@ from scipy.special import softmax
 
 import glyphlab
 from glyphlab import progress
-from glyphlab.data.duplicates import image_hashes
-from glyphlab.model.answers import Answers
-from glyphlab.model.assemble import assemble
+from glyphlab.data.analysis.duplicates import image_hashes
+from glyphlab.imaging.convention import Convention
+from glyphlab.inference import BUNDLED
 from glyphlab.model.container import pack
 from glyphlab.model.familiarity import STRANGERS
-from glyphlab.model.saved import BUNDLED
-from glyphlab.pictures.convention import Convention
-from glyphlab.validation.calibration import fit_sharpness
+from glyphlab.training.assemble import assemble
+from glyphlab.validation.answers import Answers
+from glyphlab.validation.calibration import fit_inverse_temperature
 from glyphlab.validation.scores import score
 from scripts.digits.material import NO_DIGIT, proposals, singles
 
@@ -45,18 +45,18 @@ def material(images, labels, convention, share, seed):
 def build(mnist, convention, network, training, held):
     """The model file of a fitted network. `held` calibrates it and sets its thresholds."""
     scores = network.class_scores(held[0])
-    sharpness = fit_sharpness(scores, held[1])
+    inverse_temperature = fit_inverse_temperature(scores, held[1])
     images, labels = (np.concatenate(pair) for pair in zip(held, training, strict=True))
     digits = labels != NO_DIGIT
     data = glyphlab.Dataset(images[digits], labels[digits])
     scores = scores[held[1] != NO_DIGIT, :NO_DIGIT]
     rows = np.arange(len(scores))
-    shares = softmax(scores.astype(float) * sharpness, axis=1)
+    shares = softmax(scores.astype(float) * inverse_temperature, axis=1)
     answers = Answers(data, rows, np.arange(10), shares, data.labels[rows], rows)
     validation = asdict(score(shares, answers.truth, rows)) | {"method": "hold-out"}
     facts = {"recipe": RECIPE, "seed": 0, "positive": None, "validation": validation}
     data = replace(data, convention=convention)
-    model = assemble(network, data, sharpness, answers, rejects=True, **facts)
+    model = assemble(network, data, inverse_temperature, answers, rejects=True, **facts)
     return finish(model, mnist, data.images[rows])
 
 

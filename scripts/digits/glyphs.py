@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from glyphlab.pictures.measures import stroke_width, trimmed
+from glyphlab.imaging.measures import stroke_width, trimmed
 from scripts.digits import strokes
 
 # Debian's packages, and their files under /usr/share/fonts.

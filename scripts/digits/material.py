@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import ndimage
 
-from glyphlab.pictures.framing import frame
-from glyphlab.pictures.writing import propose
+from glyphlab.imaging.framing import frame
+from glyphlab.reading.lattice.handwriting import propose
 from scripts.digits.glyphs import Writer
 from scripts.digits.scenes import compose, photograph
 

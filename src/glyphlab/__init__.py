@@ -8,53 +8,53 @@ from glyphlab.version import __version__
 
 if TYPE_CHECKING:
     from glyphlab import plots
+    from glyphlab.commands.compare import compare
+    from glyphlab.commands.demo import demo
+    from glyphlab.commands.evaluate import evaluate
+    from glyphlab.commands.inspect import inspect
+    from glyphlab.commands.predict import predict
+    from glyphlab.commands.read import read
+    from glyphlab.commands.split import split
+    from glyphlab.commands.train import train
+    from glyphlab.commands.tune import tune
     from glyphlab.data.dataset import Dataset
     from glyphlab.data.load import load_data
-    from glyphlab.model.saved import Model, load_model, prepare
+    from glyphlab.inference import Model, load_model, prepare
     from glyphlab.recipes.build import make
     from glyphlab.recipes.table import models
-    from glyphlab.search.store import cache_info
+    from glyphlab.results.runs import Run
+    from glyphlab.training.store import cache_info
     from glyphlab.validation.confidence import probability_statistics
     from glyphlab.validation.mistakes import suspect_labels
     from glyphlab.validation.statistics import confusion_statistics
     from glyphlab.validation.thresholds import threshold_curves
     from glyphlab.web.server import serve
-    from glyphlab.workflows.compare import compare
-    from glyphlab.workflows.demo import demo
-    from glyphlab.workflows.evaluate import evaluate
-    from glyphlab.workflows.inspect import inspect
-    from glyphlab.workflows.predict import predict
-    from glyphlab.workflows.read import read
-    from glyphlab.workflows.runs import Run
-    from glyphlab.workflows.split import split
-    from glyphlab.workflows.train import train
-    from glyphlab.workflows.tune import tune
 
 # Imported on first use, so that predicting never waits for the training libraries.
 _HOMES = {
     "Dataset": "data.dataset",
-    "Model": "model.saved",
-    "Run": "workflows.runs",
-    "cache_info": "search.store",
-    "compare": "workflows.compare",
+    "Model": "inference",
+    "Run": "results.runs",
+    "cache_info": "training.store",
+    "compare": "commands.compare",
     "confusion_statistics": "validation.statistics",
-    "demo": "workflows.demo",
-    "evaluate": "workflows.evaluate",
-    "inspect": "workflows.inspect",
+    "demo": "commands.demo",
+    "evaluate": "commands.evaluate",
+    "inspect": "commands.inspect",
     "load_data": "data.load",
-    "load_model": "model.saved",
+    "load_model": "inference",
     "make": "recipes.build",
     "models": "recipes.table",
-    "predict": "workflows.predict",
-    "prepare": "model.saved",
-    "read": "workflows.read",
+    "predict": "commands.predict",
+    "prepare": "inference",
+    "read": "commands.read",
     "probability_statistics": "validation.confidence",
     "serve": "web.server",
-    "split": "workflows.split",
+    "split": "commands.split",
     "suspect_labels": "validation.mistakes",
     "threshold_curves": "validation.thresholds",
-    "train": "workflows.train",
-    "tune": "workflows.tune",
+    "train": "commands.train",
+    "tune": "commands.tune",
 }
 
 __all__ = [

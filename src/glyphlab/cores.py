@@ -54,7 +54,7 @@ def limit(jobs: int | None) -> Iterator[None]:
         _budget.reset(token)
 
 
-def spread(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+def thread_map(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     """Yield `work(item)` in order, computed on threads that divide the budget between them."""
     threads = min(count(), len(items)) if len(items) > 1 else 1
     if threads == 1:
@@ -81,7 +81,7 @@ def spread(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
 
 
 def stop_if_abandoned() -> None:
-    """Long work under `spread` calls this now and then, as Ctrl-C reaches only the main thread."""
+    """Long work under `thread_map` calls this at times: Ctrl-C reaches only the main thread."""
     if (stop := _stop.get()) and stop.is_set():
         raise CancelledError
 

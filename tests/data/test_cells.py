@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from glyphlab.data.cells import Cells, number, padded
+from glyphlab.data.tables.byte_cells import Cells, number, padded
 
 ODD = ["", " ", ".", "-", "e+01", "1e+0x", "--1", "1.2.3", "0x1", "1 1", "256", "999", "1000", "+7"]
 ODD += ["007", "-0", "1e3", "1E+02", "5.", ".5", "1e+99", "1e-99", "123456789012345678", "é"]

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from glyphlab import GlyphlabError, load_data
-from glyphlab.data.groups import read_groups
+from glyphlab.data.labels.groups import read_groups
 
 X = np.random.default_rng(0).integers(0, 256, (4, 6, 6), np.uint8)
 

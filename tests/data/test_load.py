@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from glyphlab import Dataset, GlyphlabError, load_data
-from glyphlab.data.groups import read_groups
-from glyphlab.data.loose import gather
+from glyphlab.data.labels.groups import read_groups
+from glyphlab.data.picture_inputs import gather
 
 X = np.random.default_rng(0).integers(0, 256, (4, 6, 6), np.uint8)
 

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from glyphlab import GlyphlabError, load_data
-from glyphlab.data import download, named
+from glyphlab.data.catalog import download, named
 
 X = np.random.default_rng(0).integers(0, 256, (3, 28, 28), np.uint8)
 

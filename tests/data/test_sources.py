@@ -14,7 +14,8 @@ import pytest
 from PIL import Image
 
 from glyphlab import GlyphlabError, load_data
-from glyphlab.data import picture_sets, sources
+from glyphlab.data import sources
+from glyphlab.data.formats import picture_sets
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (6, 5, 5), np.uint8)
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from glyphlab import GlyphlabError, load_data
-from glyphlab.data import delimited
+from glyphlab.data.tables import delimited
 
 PIXELS = [f"pixel{i}" for i in range(784)]
 

@@ -3,7 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from glyphlab.data.variance import near_zero_variance
+from glyphlab.data.analysis.variance import near_zero_variance
 
 
 def by_definition(column):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from glyphlab import GlyphlabError
-from glyphlab.data.writing import csv_text, read_submission_template, write_csv
+from glyphlab.data.tables.export import csv_text, read_submission_template, write_csv
 
 
 def read_back(header, column):

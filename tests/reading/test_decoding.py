@@ -4,8 +4,8 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from glyphlab.pictures.lattice import Lattice, Step, decode
-from glyphlab.workflows.transcripts import edit_distance, split_symbols
+from glyphlab.reading.lattice.decoding import Edge, Lattice, decode
+from glyphlab.reading.transcripts import edit_distance, split_symbols
 
 
 def every_reading(lattice, scores, place=0):
@@ -25,8 +25,8 @@ def every_reading(lattice, scores, place=0):
 def test_the_decoder_agrees_with_trying_every_path(seed, length):
     rng = np.random.default_rng(seed)
     spans = [(a, b) for a in range(4) for b in range(a + 1, min(a + 2, 4) + 1)]
-    symbols = [Step(a, b, -rng.exponential()) for a, b in spans]
-    lattice = Lattice(4, symbols, skips=[Step(a, a + 1, -3.0) for a in range(4)])
+    symbols = [Edge(a, b, -rng.exponential()) for a, b in spans]
+    lattice = Lattice(4, symbols, skips=[Edge(a, a + 1, -3.0) for a in range(4)])
     scores = np.log(rng.dirichlet([0.5, 0.5], len(symbols)))
     shares = defaultdict(float)
     for text, score in every_reading(lattice, scores):

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image, ImageDraw
 
 import glyphlab
-from glyphlab.pictures.convention import Convention
-from glyphlab.pictures.measures import bounds, centre_of_mass, stroke_width
+from glyphlab.imaging.convention import Convention
+from glyphlab.imaging.measures import bounds, centre_of_mass, stroke_width
 
 
 def encoded(image, kind="PNG", **options):

@@ -7,7 +7,7 @@ from PIL import Image
 from scipy import ndimage
 
 import glyphlab
-from glyphlab.pictures import writing
+from glyphlab.reading.lattice import handwriting as writing
 
 
 @pytest.mark.parametrize("name", ["trained", "bundled"])

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import glyphlab
-from glyphlab.pictures.measures import runs
+from glyphlab.imaging.measures import runs
 
 STROKES = {
     "=": [[(0, 0.3), (1, 0.3)], [(0, 0.7), (1, 0.7)]],

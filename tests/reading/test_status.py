@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import glyphlab
-from glyphlab.model.saved import BUNDLED
+from glyphlab.inference import BUNDLED
 
 
 @pytest.mark.parametrize("name", ["trained", "bundled"])

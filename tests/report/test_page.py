@@ -17,7 +17,7 @@ import glyphlab
 from glyphlab.cli import main
 from glyphlab.progress import printable
 from glyphlab.report.wording import interval, overfits, percent
-from glyphlab.workflows import reporting
+from glyphlab.results import reporting
 
 
 class Page(HTMLParser):

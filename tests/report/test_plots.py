@@ -9,8 +9,8 @@ from PIL import Image
 
 import glyphlab
 from glyphlab import GlyphlabError, plots
-from glyphlab.model.answers import Answers
 from glyphlab.report import anatomy
+from glyphlab.validation.answers import Answers
 
 pytestmark = pytest.mark.filterwarnings("ignore:Glyph .* missing")
 

@@ -3,7 +3,7 @@ import pytest
 
 import glyphlab
 from glyphlab.steps.classifiers.knn import KNN
-from glyphlab.steps.emphasis import emphasise
+from glyphlab.steps.oversampling import emphasise
 from glyphlab.validation.problem import Problem
 
 

@@ -13,8 +13,8 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import glyphlab
-from glyphlab.model.assemble import assemble
 from glyphlab.recipes.table import STEPS
+from glyphlab.training.assemble import assemble
 
 # Small settings, for the steps whose defaults are slow or incomplete.
 SMALL = {

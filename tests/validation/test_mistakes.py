@@ -1,7 +1,7 @@
 import numpy as np
 
 import glyphlab
-from glyphlab.model.answers import Answers
+from glyphlab.validation.answers import Answers
 
 
 def four_answers():

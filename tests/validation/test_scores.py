@@ -3,7 +3,7 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import binomtest
 
-from glyphlab.validation.calibration import fit_sharpness
+from glyphlab.validation.calibration import fit_inverse_temperature
 from glyphlab.validation.folds import widen
 from glyphlab.validation.paired import paired_p_value
 from glyphlab.validation.scores import accuracy_interval
@@ -37,12 +37,12 @@ def test_calibration_recovers_the_factor():
     rng = np.random.default_rng(0)
     logits = rng.normal(size=(20_000, 4)) * 2
     truth = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
-    assert fit_sharpness(logits / 50, truth) == pytest.approx(50, rel=0.03)
+    assert fit_inverse_temperature(logits / 50, truth) == pytest.approx(50, rel=0.03)
 
 
 def test_ten_right_answers_do_not_make_a_model_certain():
     scores = np.tile([1.0, 0.0], (10, 1))
-    sure = softmax(scores[0] * fit_sharpness(scores, np.zeros(10, int)))[0]
+    sure = softmax(scores[0] * fit_inverse_temperature(scores, np.zeros(10, int)))[0]
     assert sure == pytest.approx(11 / 12, abs=1e-3)
 
 

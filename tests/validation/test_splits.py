@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from glyphlab.data.duplicates import image_hashes, near_duplicate_groups
+from glyphlab.data.analysis.duplicates import image_hashes, near_duplicate_groups
 from glyphlab.validation.grouping import find_groups
 from glyphlab.validation.splits import folds, holdout
 

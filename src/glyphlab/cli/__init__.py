@@ -18,8 +18,8 @@ from glyphlab.cli.train import train
 from glyphlab.cli.tune import tune
 from glyphlab.errors import GlyphlabError
 from glyphlab.progress import printable
+from glyphlab.results.provenance import typed
 from glyphlab.version import __version__
-from glyphlab.workflows.calls import typed
 
 app = typer.Typer(
     no_args_is_help=True,

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 if TYPE_CHECKING:
-    from glyphlab.workflows.runs import Run
+    from glyphlab.results.runs import Run
 
 
 def option(*names: str, metavar: str, text: str) -> Any:
@@ -56,7 +56,7 @@ CheckLabels = Annotated[
 @contextmanager
 def run_folder(out: Path | None, command: str) -> Iterator[Path]:
     """`out`, or a new folder that is removed again if the run leaves nothing in it."""
-    from glyphlab.workflows.runs import new_folder
+    from glyphlab.results.runs import new_folder
 
     folder = out or new_folder(command)
     try:

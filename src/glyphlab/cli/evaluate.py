@@ -1,4 +1,4 @@
-from glyphlab.cli import reading
+from glyphlab.cli import loading
 from glyphlab.cli.common import Data, Groups, Jobs, Json, ModelFile, NoReport, Out
 from glyphlab.cli.dispatch import run_command
 
@@ -11,10 +11,10 @@ def evaluate(
     no_report: NoReport = False,
     jobs: Jobs = None,
     as_json: Json = False,
-    labels: reading.Labels = None,
-    label_column: reading.LabelColumn = None,
-    size: reading.Size = None,
-    pixel_range: reading.PixelRange = None,
+    labels: loading.Labels = None,
+    label_column: loading.LabelColumn = None,
+    size: loading.Size = None,
+    pixel_range: loading.PixelRange = None,
 ) -> None:
     """Score a saved model on labelled images."""
     run_command("evaluate", locals())

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from glyphlab.cli import reading
+from glyphlab.cli import loading
 from glyphlab.cli.common import Jobs, Json, NoReport, Out
 from glyphlab.cli.dispatch import run_command
 
@@ -16,11 +16,11 @@ def inspect(
     no_report: NoReport = False,
     jobs: Jobs = None,
     as_json: Json = False,
-    labels: reading.Labels = None,
-    label_column: reading.LabelColumn = None,
-    size: reading.Size = None,
-    pixel_range: reading.PixelRange = None,
-    class_names: reading.ClassNames = None,
+    labels: loading.Labels = None,
+    label_column: loading.LabelColumn = None,
+    size: loading.Size = None,
+    pixel_range: loading.PixelRange = None,
+    class_names: loading.ClassNames = None,
 ) -> None:
     """Say what is in some data, and what is wrong with it."""
     run_command("inspect", locals())

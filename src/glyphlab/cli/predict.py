@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import glyphlab
-from glyphlab.cli import reading
+from glyphlab.cli import loading
 from glyphlab.cli.common import Data, Jobs, Json, Like, ModelFile, option
 from glyphlab.progress import printable
 
@@ -32,9 +32,9 @@ def predict(
     show: Show = None,
     jobs: Jobs = None,
     as_json: Json = False,
-    label_column: reading.LabelColumn = None,
-    size: reading.Size = None,
-    pixel_range: reading.PixelRange = None,
+    label_column: loading.LabelColumn = None,
+    size: loading.Size = None,
+    pixel_range: loading.PixelRange = None,
 ) -> None:
     """Label images or pictures with a saved model."""
     answers = glyphlab.predict(

@@ -1,6 +1,6 @@
 from typing import Annotated
 
-from glyphlab.cli import common, learning, reading
+from glyphlab.cli import common, learning, loading
 from glyphlab.cli.common import option
 from glyphlab.cli.dispatch import run_command
 
@@ -27,11 +27,11 @@ def train(
     device: learning.Device = None,
     jobs: common.Jobs = None,
     as_json: common.Json = False,
-    labels: reading.Labels = None,
-    label_column: reading.LabelColumn = None,
-    size: reading.Size = None,
-    pixel_range: reading.PixelRange = None,
-    class_names: reading.ClassNames = None,
+    labels: loading.Labels = None,
+    label_column: loading.LabelColumn = None,
+    size: loading.Size = None,
+    pixel_range: loading.PixelRange = None,
+    class_names: loading.ClassNames = None,
 ) -> None:
     """Train a model and measure it on unseen images."""
     run_command("train", locals())

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from glyphlab.cli import common, learning, reading
+from glyphlab.cli import common, learning, loading
 from glyphlab.cli.common import option
 from glyphlab.cli.dispatch import run_command
 
@@ -40,11 +40,11 @@ def tune(
     device: learning.Device = None,
     jobs: common.Jobs = None,
     as_json: common.Json = False,
-    labels: reading.Labels = None,
-    label_column: reading.LabelColumn = None,
-    size: reading.Size = None,
-    pixel_range: reading.PixelRange = None,
-    class_names: reading.ClassNames = None,
+    labels: loading.Labels = None,
+    label_column: loading.LabelColumn = None,
+    size: loading.Size = None,
+    pixel_range: loading.PixelRange = None,
+    class_names: loading.ClassNames = None,
 ) -> None:
     """Search a recipe's parameters, and train the winner."""
     run_command("tune", locals())

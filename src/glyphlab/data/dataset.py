@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from glyphlab.pictures.convention import Convention
+from glyphlab.imaging.convention import Convention
 
 
 @dataclass(frozen=True, eq=False)

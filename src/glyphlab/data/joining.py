@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.wording import listed, shown_size
 from glyphlab.errors import GlyphlabError
+from glyphlab.wording import listed, shown_size
 
 
 def with_test(dataset: Dataset, test: Dataset) -> Dataset:

@@ -6,20 +6,20 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from glyphlab.data import picture_sets
-from glyphlab.data.arrays import as_array, from_array, from_named_arrays, labelled
+from glyphlab.data.catalog.named import DIGIT_SETS, NAMED, read_named
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.formats import read_path
-from glyphlab.data.frames import from_frame
+from glyphlab.data.formats import picture_sets
+from glyphlab.data.formats.arrays import as_array, from_array, from_named_arrays, labelled
+from glyphlab.data.formats.discovery import read_path
+from glyphlab.data.formats.frames import from_frame
 from glyphlab.data.joining import merge, with_test
-from glyphlab.data.labels import class_names_for, text_array
-from glyphlab.data.lists import with_label_file
+from glyphlab.data.labels.lists import with_label_file
+from glyphlab.data.labels.values import class_names_for, text_array
 from glyphlab.data.matching import Template
-from glyphlab.data.named import DIGIT_SETS, NAMED, read_named
-from glyphlab.data.options import Reading, Size, parse_range, parse_size
+from glyphlab.data.options import LoadOptions, Size, parse_range, parse_size
 from glyphlab.data.sources import exists, in_folder, in_zip, is_file, on_disk, user_path
-from glyphlab.data.wording import listed, quoted, shown_size
 from glyphlab.errors import GlyphlabError, did_you_mean
+from glyphlab.wording import listed, quoted, shown_size
 
 _DIGIT_NAMES: dict[int | str, str] = {digit: str(digit) for digit in range(10)}
 
@@ -59,7 +59,7 @@ def load_data(
     unreadable : the same for pictures alone
     """
     borrowed, expect = expect is not None, like.convention.size if like else expect
-    reading = Reading(
+    options = LoadOptions(
         size=None if size is None else parse_size(size),
         expect=None if expect is None else (expect[0], expect[1]),
         label_column=None if label_column is None else str(label_column).strip(),
@@ -71,9 +71,9 @@ def load_data(
         borrowed=borrowed,
     )
     sources = [item for given in (source, *more) for item in _listed_sources(given)]
-    dataset = _read_all(sources, replace(reading, labels_apart=labels is not None))
+    dataset = _read_all(sources, replace(options, labels_apart=labels is not None))
     if labels is not None:
-        dataset = _relabelled(dataset, labels, reading)
+        dataset = _relabelled(dataset, labels, options)
     if class_names is None or dataset.labels is None:
         return dataset
     names = class_names_for(class_names, dataset.labels)
@@ -96,25 +96,25 @@ def _listed_sources(source: Any) -> Sequence[Any]:
     return source if several and source else [source]
 
 
-def _read_all(sources: list[Any], reading: Reading) -> Dataset:
+def _read_all(sources: list[Any], options: LoadOptions) -> Dataset:
     if len(sources) > 1 and all(_is_path(s) and is_file(s) for s in sources):
         files = [replace(on_disk(s), parts=(os.fspath(s),)) for s in sources]
         if all(file.named_kind == "picture" for file in files):  # One set, so one size.
-            return picture_sets.from_files(files, listed(file.name for file in files), reading)
+            return picture_sets.from_files(files, listed(file.name for file in files), options)
     parts: dict[int, Dataset] = {}
     # Pictures are brought to the convention of the other sources, so those are read first.
     order = sorted(range(len(sources)), key=lambda at: len(sources) > 1 and _raw(sources[at]))
     for at in order:
         source = sources[at]
-        part = _resized(_read(source, reading), reading.size)
+        part = _resized(_read(source, options), options.size)
         if len(sources) > 1:
-            if not reading.wants_labels:
+            if not options.wants_labels:
                 part = replace(part, labels=None)
             if part.source in DIGIT_SETS:  # So that a 1 is not merged with a set in which 1 is A.
                 part = replace(part, class_names=part.class_names or _DIGIT_NAMES)
             if part.from_pictures and part.ids is not None and part.source not in part.ids:
                 part = replace(part, ids=text_array([f"{part.source}/{at}" for at in part.ids]))
-            reading = reading.following(part)
+            options = options.following(part)
         parts[at] = part
     return merge([parts[at] for at in sorted(parts)])
 
@@ -134,34 +134,34 @@ def _raw(source: Any) -> bool:
     return 2 * sum(file.named_kind == "picture" for file in files) > len(files)
 
 
-def _read(source: Any, reading: Reading) -> Dataset:
+def _read(source: Any, options: LoadOptions) -> Dataset:
     if isinstance(source, Dataset):
         return source
     if _is_path(source):
-        return _read_file_or_name(os.fspath(source), reading)
+        return _read_file_or_name(os.fspath(source), options)
     if _is_pair(source):
         if all(map(_is_pair, source)):  # Two splits, as Keras gives them.
-            first = _read(source[0], reading)
-            return with_test(first, _read(source[1], reading.second_split(first.size)))
+            first = _read(source[0], options)
+            return with_test(first, _read(source[1], options.second_split(first.size)))
         images, labels = source
-        dataset = _read(images, replace(reading, labels_apart=True))
-        return dataset if labels is None else _relabelled(dataset, labels, reading)
+        dataset = _read(images, replace(options, labels_apart=True))
+        return dataset if labels is None else _relabelled(dataset, labels, options)
     if isinstance(source, Mapping):
         arrays = {str(key): partial(as_array, value, str(key)) for key, value in source.items()}
-        return from_named_arrays(arrays, "the dict", reading)
+        return from_named_arrays(arrays, "the dict", options)
     if hasattr(source, "columns") and hasattr(source, "to_numpy"):
-        return from_frame(source, reading)
+        return from_frame(source, options)
     items = source if isinstance(source, list) else [source]
     if items and all(hasattr(item, "getexif") for item in items):
         pictures = [(f"picture {at}", item) for at, item in enumerate(items, 1)]
-        return picture_sets.open_all(pictures, "the pictures", reading)[0]
-    return from_array(as_array(source, "the array"), "the array", reading)
+        return picture_sets.open_all(pictures, "the pictures", options)[0]
+    return from_array(as_array(source, "the array"), "the array", options)
 
 
-def _read_file_or_name(name: str, reading: Reading) -> Dataset:
+def _read_file_or_name(name: str, options: LoadOptions) -> Dataset:
     path = user_path(name)
     if exists(name):
-        return read_path(path, reading)
+        return read_path(path, options)
     known = name.lower().replace("_", "-")
     if known in NAMED:
         return read_named(known)
@@ -176,11 +176,11 @@ def _read_file_or_name(name: str, reading: Reading) -> Dataset:
     )
 
 
-def _relabelled(dataset: Dataset, labels: Any, reading: Reading) -> Dataset:
+def _relabelled(dataset: Dataset, labels: Any, options: LoadOptions) -> Dataset:
     if _is_path(labels):
-        result = with_label_file(dataset, on_disk(labels), reading)
+        result = with_label_file(dataset, on_disk(labels), options)
     else:
-        result = labelled(dataset, as_array(labels, "the labels"), "the list of labels", reading)
+        result = labelled(dataset, as_array(labels, "the labels"), "the list of labels", options)
     return result if dataset.test is None else with_test(result, dataset.test)
 
 
@@ -191,7 +191,7 @@ def _resized(dataset: Dataset, size: Size | None) -> Dataset:
         dataset = replace(dataset, test=_resized(dataset.test, size))
     if dataset.size == size:
         return dataset
-    from glyphlab.pictures.opening import resize
+    from glyphlab.imaging.decode import resize
 
     images = picture_sets.blank_images(len(dataset), size, dataset.source)
     for at, image in enumerate(dataset.images):

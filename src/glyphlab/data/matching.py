@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 
 from glyphlab import progress
+from glyphlab.data.analysis.duplicates import image_hashes
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.duplicates import image_hashes
-from glyphlab.data.wording import counted, shown_size
-from glyphlab.pictures.convention import Convention
+from glyphlab.imaging.convention import Convention
+from glyphlab.wording import counted, shown_size
 
 
 def convention_of(data: Dataset) -> Convention:
@@ -37,7 +37,7 @@ class Template:
 
     def prepare(self, grey: np.ndarray) -> np.ndarray:
         """One picture as one of its images."""
-        from glyphlab.pictures.preparing import bring_to
+        from glyphlab.imaging.prepare import bring_to
 
         image = bring_to(self.convention, grey)
         # However odd a training image is, changing it would hide that it was trained on.
@@ -46,7 +46,7 @@ class Template:
 
     def match(self, data: Dataset) -> Dataset:
         """`data`, with the images prepared whose size or polarity plainly differs."""
-        from glyphlab.data.picture_sets import blank_images
+        from glyphlab.data.formats.picture_sets import blank_images
 
         size = self.convention.size
         if data.size != size:

@@ -21,7 +21,7 @@ MAX_FAULTS = 1000  # How many a tolerant reading keeps.
 
 
 @dataclass(frozen=True)
-class Reading:
+class LoadOptions:
     """The options of `load_data`, checked.
 
     `faults` is a list if reading is to carry on. With `labels_apart`, the caller gives the first
@@ -40,7 +40,7 @@ class Reading:
     labels_apart: bool = False
     borrowed: bool = False
 
-    def following(self, dataset: Dataset) -> Reading:
+    def following(self, dataset: Dataset) -> LoadOptions:
         """For a source that is to match `dataset`, unless something else was to be matched."""
         from glyphlab.data.matching import Template
 
@@ -48,7 +48,7 @@ class Reading:
             return replace(self, borrowed=True)
         return replace(self, expect=dataset.size, like=Template.of(dataset), borrowed=True)
 
-    def second_split(self, size: Size) -> Reading:
+    def second_split(self, size: Size) -> LoadOptions:
         """For the test split of a source whose first split has images of `size`."""
         return replace(self, expect=size, labels_apart=False, borrowed=True)
 

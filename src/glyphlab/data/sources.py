@@ -13,8 +13,8 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import IO, Any
 
-from glyphlab.data.wording import natural
 from glyphlab.errors import GlyphlabError
+from glyphlab.wording import natural
 
 MAX_UNPACKED = 4 * 2**30  # Bytes that a packed file, a zip or a set of pictures, may become.
 MAX_RATIO = 300  # Real images pack to a fifth, or as long decimals to a hundredth.

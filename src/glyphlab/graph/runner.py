@@ -41,7 +41,7 @@ class Runner:
         parts = cores.slices(len(rows), self._batch)
         results: list[np.ndarray] = []
         with progress.task(title, len(parts)) as task:
-            for part, pieces in zip(parts, cores.spread(work, parts), strict=True):
+            for part, pieces in zip(parts, cores.thread_map(work, parts), strict=True):
                 if not results:
                     results = [np.empty((len(rows), *p.shape[1:]), p.dtype) for p in pieces]
                 for result, piece in zip(results, pieces, strict=True):

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from glyphlab.model.answers import Answers
+from glyphlab.validation.answers import Answers
 
 STATUSES = np.array(["ok", "unsure", "unfamiliar", "blank"])
 

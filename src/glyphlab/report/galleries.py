@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.labels import in_order
-from glyphlab.data.wording import counted
+from glyphlab.data.labels.values import in_order
 from glyphlab.errors import GlyphlabError
-from glyphlab.model.answers import Answers
 from glyphlab.report import anatomy
 from glyphlab.report.wording import ARROW, named
+from glyphlab.validation.answers import Answers
 from glyphlab.validation.mistakes import suspect_labels
 from glyphlab.validation.statistics import confusion_statistics
+from glyphlab.wording import counted
 
 _ANSWER = ARROW + " {answer}"
 _BOTH = "{label} " + _ANSWER

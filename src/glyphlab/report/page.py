@@ -15,8 +15,8 @@ from PIL import Image
 
 from glyphlab.progress import printable
 from glyphlab.report.blocks import Plot
-from glyphlab.report.material import Material
-from glyphlab.report.opening import opening
+from glyphlab.report.context import Context
+from glyphlab.report.headline import opening
 from glyphlab.report.sections import data, inspection, mistakes, models, record, scores
 from glyphlab.report.wording import left_to_right
 
@@ -53,7 +53,7 @@ _STYLE = {
 }
 
 
-def render(material: Material) -> str:
+def render(material: Context) -> str:
     inspecting = material.result["command"] == "inspect"
     makers = (_OF_DATA if inspecting else _OF_MODELS) | _ENDING
     sections = {title: blocks for title, make in makers.items() if (blocks := list(make(material)))}

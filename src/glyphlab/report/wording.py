@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from glyphlab.data.options import MAX_FAULTS
-from glyphlab.data.wording import counted
 from glyphlab.validation.statistics import exact_interval
+from glyphlab.wording import counted
 
 ARROW = "\N{RIGHTWARDS ARROW}"
 

@@ -42,7 +42,7 @@ def warped(
         result = _sampler().run(None, feed)[0][:, 0]
         out[part] = result.round() if images.dtype == np.uint8 else result
 
-    list(cores.spread(warp, cores.slices(n, max(1, 100_000 // (h * w)))))
+    list(cores.thread_map(warp, cores.slices(n, max(1, 100_000 // (h * w)))))
     return out
 
 

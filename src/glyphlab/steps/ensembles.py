@@ -12,7 +12,7 @@ from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples
 from glyphlab.steps.chain import CLASSIFIER
 from glyphlab.steps.classifiers.linear.logistic import Logistic
-from glyphlab.steps.classifiers.shares import emit_share_scores
+from glyphlab.steps.classifiers.vote_scores import emit_share_scores
 from glyphlab.steps.rules import NONE, POSITIVE, SEED, Rule, one_of, tuple_of, whole
 from glyphlab.validation.estimate import fold_splits
 from glyphlab.validation.folds import fit, run_fold

@@ -13,7 +13,7 @@ def smoothed_targets(truth: np.ndarray, class_count: int) -> np.ndarray:
     return np.where(truth[:, None] == np.arange(class_count), 1 - doubt, doubt / (class_count - 1))
 
 
-def fit_sharpness(scores: np.ndarray, truth: np.ndarray) -> float:
+def fit_inverse_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
     """The factor for held-out (n, classes) scores whose softmax has the lowest log loss."""
     targets = smoothed_targets(truth, scores.shape[1])
     scores = scores.astype(np.float64)
@@ -27,14 +27,17 @@ def fit_sharpness(scores: np.ndarray, truth: np.ndarray) -> float:
 
 
 def fit_calibration(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
-    """The `sharpness` and `boost` for `calibrated` with the lowest log loss on held-out scores.
+    """The `inverse_temperature` and `boost` for `calibrated` with the lowest held-out log loss.
 
     Scores that are logarithms of votes have long tails, as a right class may get no vote. One
     factor would have to be timid for their sake, so the boost weighs the shares themselves.
     """
-    sharpness, targets = fit_sharpness(scores, truth), smoothed_targets(truth, scores.shape[1])
+    inverse_temperature, targets = (
+        fit_inverse_temperature(scores, truth),
+        smoothed_targets(truth, scores.shape[1]),
+    )
     scores = scores.astype(np.float64)
-    terms = scores * sharpness, softmax(scores, axis=1)
+    terms = scores * inverse_temperature, softmax(scores, axis=1)
 
     def loss(factors: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(factors[0] * terms[0] + factors[1] * terms[1], axis=1)
@@ -44,11 +47,11 @@ def fit_calibration(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float
     start = np.array([1.0, 0.0])
     best = minimize(loss, start, jac=True, bounds=[(0.05, 2), (0, 200)], tol=1e-5)
     if loss(start)[0] - best.fun < _WORTH_A_PARAMETER:
-        return sharpness, 0.0
-    return float(sharpness * best.x[0]), float(best.x[1])
+        return inverse_temperature, 0.0
+    return float(inverse_temperature * best.x[0]), float(best.x[1])
 
 
-def calibrated(scores: np.ndarray, sharpness: float, boost: float) -> np.ndarray:
+def calibrated(scores: np.ndarray, inverse_temperature: float, boost: float) -> np.ndarray:
     """(n, classes) probabilities, as a saved model computes them."""
     scores = scores.astype(np.float64)
-    return softmax(scores * sharpness + softmax(scores, axis=1) * boost, axis=1)
+    return softmax(scores * inverse_temperature + softmax(scores, axis=1) * boost, axis=1)

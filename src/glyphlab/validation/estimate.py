@@ -25,7 +25,7 @@ class Estimate:
     rows: np.ndarray
     probabilities: np.ndarray
     method: str
-    sharpness: float = 1.0
+    inverse_temperature: float = 1.0
     boost: float = 0.0
 
 
@@ -41,9 +41,13 @@ def estimate(estimator: Any, problem: Problem, splits: list[Split]) -> Estimate 
 def calibrate(scores: list[np.ndarray], problem: Problem, splits: list[Split]) -> Estimate:
     """The estimate from each split's held-out class scores."""
     rows, joined = np.concatenate([held for _, held in splits]), np.concatenate(scores)
-    sharpness, boost = fit_calibration(joined, problem.y[rows])
+    inverse_temperature, boost = fit_calibration(joined, problem.y[rows])
     return Estimate(
-        rows, calibrated(joined, sharpness, boost), method_name(splits), sharpness, boost
+        rows,
+        calibrated(joined, inverse_temperature, boost),
+        method_name(splits),
+        inverse_temperature,
+        boost,
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from glyphlab.data.duplicates import image_hashes, near_duplicate_groups
+from glyphlab.data.analysis.duplicates import image_hashes, near_duplicate_groups
 
 _UNIFORM = 0.9  # A class is uniform if one group of near-duplicates holds more of it than this.
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glyphlab.data.wording import listed
-from glyphlab.data.writing import csv_text
+from glyphlab.data.tables.export import csv_text
 from glyphlab.errors import GlyphlabError
-from glyphlab.model.answers import Answers
+from glyphlab.validation.answers import Answers
 from glyphlab.validation.thresholds import ThresholdCurves, threshold_curves
+from glyphlab.wording import listed
 
 
 def column_of(answers: Answers, label: object) -> int:

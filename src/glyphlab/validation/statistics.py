@@ -9,8 +9,8 @@ import numpy as np
 from scipy import special
 
 from glyphlab.errors import GlyphlabError
-from glyphlab.model.answers import Answers
 from glyphlab.progress import printable
+from glyphlab.validation.answers import Answers
 
 _UNKNOWN = "(other labels)"
 PER_CLASS = {

@@ -7,13 +7,13 @@ from typing import Any, cast
 import numpy as np
 from PIL import Image
 
-from glyphlab.data.wording import shown_size
 from glyphlab.errors import GlyphlabError
-from glyphlab.model.rows import Options, Reader
-from glyphlab.model.saved import Model
-from glyphlab.pictures.convention import DETAIL
+from glyphlab.imaging.convention import DETAIL
+from glyphlab.inference import Model
+from glyphlab.reading.lattice.recognizer import Options, Reader
 from glyphlab.web import schemas
 from glyphlab.web.uploads import Upload, open_pictures, open_pixels
+from glyphlab.wording import shown_size
 
 _TOP = 3
 

@@ -13,15 +13,15 @@ from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
 from glyphlab import cores
-from glyphlab.data.wording import listed, quoted
 from glyphlab.errors import GlyphlabError
-from glyphlab.model.saved import Model, load_model
+from glyphlab.inference import Model, load_model
 from glyphlab.version import __version__
 from glyphlab.web import schemas
 from glyphlab.web.answers import Answerer
 from glyphlab.web.collection import CannotStore, Collection
 from glyphlab.web.guard import Guard, Hosts
 from glyphlab.web.uploads import LIMITS, Form, media_type, receive_body, receive_form
+from glyphlab.wording import listed, quoted
 
 T = TypeVar("T")
 

@@ -8,8 +8,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from glyphlab.data.wording import quoted
 from glyphlab.errors import GlyphlabError
+from glyphlab.wording import quoted
 
 _HOST = re.compile(r"(?:([\w.-]+)|\[([0-9a-f:.]+)\])(?::[0-9]+)?", re.ASCII)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from glyphlab.model.rows import MOST_GUESSES, MOST_PAD, MOST_SYMBOLS, Finder
+from glyphlab.reading.lattice.recognizer import MOST_GUESSES, MOST_PAD, MOST_SYMBOLS, Finder
 
 Status = Literal["ok", "unsure", "unfamiliar", "blank"]
 Box = Annotated[

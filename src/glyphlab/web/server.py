@@ -10,7 +10,7 @@ from ipaddress import ip_address
 
 from glyphlab import cores, progress
 from glyphlab.errors import GlyphlabError, require
-from glyphlab.model.saved import Model
+from glyphlab.inference import Model
 
 _SECONDS_TO_FINISH = 5  # After Ctrl-C, for the requests that are under way.
 

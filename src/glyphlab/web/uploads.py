@@ -12,14 +12,14 @@ from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
-from glyphlab.data.arrays import as_array, from_array
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.options import Reading, Size, parse_range
-from glyphlab.data.picture_sets import open_one
-from glyphlab.data.wording import shown_size
+from glyphlab.data.formats.arrays import as_array, from_array
+from glyphlab.data.formats.picture_sets import open_one
+from glyphlab.data.options import LoadOptions, Size, parse_range
 from glyphlab.errors import GlyphlabError
-from glyphlab.pictures.opening import MAX_PIXELS
+from glyphlab.imaging.decode import MAX_PIXELS
 from glyphlab.web.schemas import Pixels
+from glyphlab.wording import shown_size
 
 # For one request.
 LIMITS = {
@@ -137,4 +137,4 @@ def open_pixels(body: bytes, size: Size) -> Dataset:
         raise GlyphlabError(f"images has the shape {shown_size(array.shape)}. {expected}")
     _check("images in JSON", len(array))
     scale = given.pixel_range and parse_range(given.pixel_range)
-    return from_array(array, "images", Reading(pixel_range=scale))
+    return from_array(array, "images", LoadOptions(pixel_range=scale))

@@ -9,8 +9,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import glyphlab
 from glyphlab.graph import builder
-from glyphlab.model.assemble import assemble
 from glyphlab.steps.classifiers import knn
+from glyphlab.training.assemble import assemble
 
 
 def nearest(x, queries, k):

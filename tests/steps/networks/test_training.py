@@ -112,7 +112,7 @@ def test_the_seed_decides_the_model_even_beside_other_threads(network, few):
         return clone(network).set_params(seed=seed).fit(few[0][:100], few[1][:100]).weights_[0][0]
 
     with cores.limit(3):
-        first, again, other = cores.spread(scores, [1, 1, 2])
+        first, again, other = cores.thread_map(scores, [1, 1, 2])
     np.testing.assert_array_equal(first, again)
     np.testing.assert_array_equal(first, scores(1))
     assert not np.allclose(first, other)

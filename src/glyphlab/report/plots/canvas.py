@@ -11,10 +11,10 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator
 
 from glyphlab.errors import GlyphlabError
-from glyphlab.model.answers import Answers
 from glyphlab.progress import printable
 from glyphlab.report.galleries import Strips, Tile
 from glyphlab.report.wording import ARROW, left_to_right, rewrite_names
+from glyphlab.validation.answers import Answers
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = BLUE, ORANGE, *_ = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"

@@ -12,8 +12,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from glyphlab.errors import GlyphlabError
-from glyphlab.model.answers import Answers
 from glyphlab.report.plots import canvas
+from glyphlab.validation.answers import Answers
 from glyphlab.validation.confidence import ProbabilityStatistics, probability_statistics
 from glyphlab.validation.mistakes import curves_of
 from glyphlab.validation.statistics import decimal, exact_interval

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from glyphlab.cores import slices
+from glyphlab.data.analysis.variance import near_zero_variance
 from glyphlab.data.load import load_data
-from glyphlab.data.variance import near_zero_variance
-from glyphlab.model.saved import Model
+from glyphlab.inference import Model
 from glyphlab.report import galleries
 from glyphlab.report.plots import canvas
 

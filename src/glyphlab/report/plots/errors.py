@@ -9,9 +9,9 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import ListedColormap
 from matplotlib.text import Text
 
-from glyphlab.model.answers import Answers
 from glyphlab.report import galleries
 from glyphlab.report.plots import canvas
+from glyphlab.validation.answers import Answers
 from glyphlab.validation.mistakes import column_of
 from glyphlab.validation.statistics import ConfusionStatistics, confusion_statistics
 

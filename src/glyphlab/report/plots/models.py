@@ -9,11 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-from glyphlab.data.wording import listed
 from glyphlab.errors import GlyphlabError
 from glyphlab.report import anatomy
 from glyphlab.report.plots import canvas
 from glyphlab.report.plots.data import pixel_map
+from glyphlab.wording import listed
 
 Rows = Sequence[dict[str, Any]]
 

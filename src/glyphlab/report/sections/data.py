@@ -6,17 +6,17 @@ from functools import partial
 import numpy as np
 
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.wording import counted, shown_size
 from glyphlab.report import anatomy, galleries
 from glyphlab.report.blocks import Block, Gallery, Heading, Plot, Plots, Text
-from glyphlab.report.material import Material
+from glyphlab.report.context import Context
 from glyphlab.report.plots import data as plots
+from glyphlab.wording import counted, shown_size
 
 _MEANS_SHOWN = 120
 _BARS_SHOWN = 2000
 
 
-def images(m: Material) -> Iterator[Block]:
+def images(m: Context) -> Iterator[Block]:
     data = m.data or (m.test.data if m.test else None)
     if data is not None:
         # After another transform, the dropped pixels need not be those of the images as given.
@@ -43,7 +43,7 @@ def pictures(data: Dataset, kept: np.ndarray | None = None) -> Iterator[Block]:
     yield Plots(shown)
 
 
-def predictions(m: Material) -> Iterator[Block]:
+def predictions(m: Context) -> Iterator[Block]:
     if m.unlabelled is None or m.probabilities is None:
         return
     data, count = m.unlabelled, len(m.unlabelled)

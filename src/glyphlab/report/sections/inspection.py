@@ -6,18 +6,18 @@ from typing import Any
 import numpy as np
 
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.wording import counted, listed, shown_size
 from glyphlab.report import galleries
 from glyphlab.report.blocks import Block, Gallery, Heading, Items, Opening, Shelves, Text
-from glyphlab.report.material import Material
+from glyphlab.report.context import Context
 from glyphlab.report.sections.data import pictures
 from glyphlab.report.wording import or_more
+from glyphlab.wording import counted, listed, shown_size
 
 _FAULTS_SHOWN = 50
 _UNEVEN = 5  # The largest class may be this many times the smallest without a remark.
 
 
-def opening(m: Material) -> Opening:
+def opening(m: Context) -> Opening:
     result = m.result
     classes, (low, high) = result["classes"], result["value_range"]
     kinds = "no labels" if classes is None else f"{len(classes):,} class{'es' * (len(classes) > 1)}"
@@ -75,7 +75,7 @@ def _problems(result: dict[str, Any]) -> Iterator[str]:
         yield f"The classes are uneven, with {min(counts):,} to {max(counts):,} images each."
 
 
-def problems(m: Material) -> Iterator[Block]:
+def problems(m: Context) -> Iterator[Block]:
     assert m.data is not None
     if faults := m.result["faults"]:
         yield Heading("Faults")
@@ -100,6 +100,6 @@ def _tiles(data: Dataset, names: list[Any]) -> list[galleries.Tile]:
     return [galleries.tile(data, rows[0]) for rows in matches if len(rows) == 1]
 
 
-def other(m: Material) -> Iterator[Block]:
+def other(m: Context) -> Iterator[Block]:
     if m.other is not None:
         yield from pictures(m.other)

@@ -5,21 +5,21 @@ from functools import partial
 
 import numpy as np
 
-from glyphlab.data.wording import counted
-from glyphlab.model.answers import Answers
 from glyphlab.report import galleries
 from glyphlab.report.blocks import Block, Gallery, Heading, Plot, Plots, Shelves, Text
-from glyphlab.report.material import Material
+from glyphlab.report.context import Context
 from glyphlab.report.plots import errors
 from glyphlab.report.wording import ARROW
+from glyphlab.validation.answers import Answers
 from glyphlab.validation.statistics import ConfusionStatistics, confusion_statistics
+from glyphlab.wording import counted
 
 _CLASSES_SHOWN = 10
 _ZOOM = 12
 _KEY = f"Under each image: label {ARROW} answer, its probability, and the image's id."
 
 
-def mistakes(m: Material) -> Iterator[Block]:
+def mistakes(m: Context) -> Iterator[Block]:
     if (answers := m.answers) is None:
         return
     found = confusion_statistics(answers)
@@ -66,7 +66,7 @@ def _by_class(answers: Answers, found: ConfusionStatistics) -> Iterator[Block]:
     yield Shelves([strip for column in shown for strip in galleries.examples(answers, column, 6)])
 
 
-def labels(m: Material) -> Iterator[Block]:
+def labels(m: Context) -> Iterator[Block]:
     answers, doubts = m.validation or m.test, m.result.get("suspect_labels")
     if answers is None or not doubts or not doubts["disputed"]:
         return

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from glyphlab.data.wording import counted, shown_size
 from glyphlab.report import anatomy, galleries
 from glyphlab.report.blocks import Block, Heading, Plot, Plots, Shelves, Table, Text
-from glyphlab.report.material import Material
+from glyphlab.report.context import Context
 from glyphlab.report.plots import models
 from glyphlab.report.wording import interval, overfits, percent, seconds
 from glyphlab.validation.statistics import decimal, p_value
+from glyphlab.wording import counted, shown_size
 
 _TRIALS_SHOWN = 20
 _COLUMNS: dict[str, tuple[str, Any]] = {
@@ -24,7 +24,7 @@ _COLUMNS: dict[str, tuple[str, Any]] = {
 }
 
 
-def comparison(m: Material) -> Iterator[Block]:
+def comparison(m: Context) -> Iterator[Block]:
     if not (rows := m.result.get("leaderboard")):
         return
     yield Text(
@@ -42,7 +42,7 @@ def comparison(m: Material) -> Iterator[Block]:
     )
 
 
-def search(m: Material) -> Iterator[Block]:
+def search(m: Context) -> Iterator[Block]:
     if (budget := m.result.get("budget")) and budget["candidates"]:
         yield Text(f"The candidates that fitted into {seconds(budget['seconds'])}.")
         yield _ranking(_best_first(budget["candidates"]), [])
@@ -82,7 +82,7 @@ def _ranking(rows: list[dict[str, Any]], marked: list[int]) -> Table:
     return Table(table, marked)
 
 
-def model(m: Material) -> Iterator[Block]:
+def model(m: Context) -> Iterator[Block]:
     if m.estimator is None or m.data is None:
         return
     yield from _fit(m)
@@ -100,7 +100,7 @@ def model(m: Material) -> Iterator[Block]:
         yield Table([["Layer", "Output", "Parameters"], *rows, total], [len(rows)])
 
 
-def _fit(m: Material) -> Iterator[Block]:
+def _fit(m: Context) -> Iterator[Block]:
     parts = [
         part for part in ("training", "validation", "test") if m.result.get(part, {}).get("images")
     ]

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from glyphlab.report.blocks import Block, Facts, Items, Text
-from glyphlab.report.material import Material
+from glyphlab.report.context import Context
 from glyphlab.report.wording import seconds
 
 _LIBRARIES = (
@@ -22,14 +22,14 @@ _LIBRARIES = (
 _NOTES_SHOWN = 100
 
 
-def notes(m: Material) -> Iterator[Block]:
+def notes(m: Context) -> Iterator[Block]:
     if texts := m.result["notes"]:
         yield Items(texts[:_NOTES_SHOWN])
         if len(texts) > _NOTES_SHOWN:
             yield Text("More are listed in", "result.json")
 
 
-def reproduce(m: Material) -> Iterator[Block]:
+def reproduce(m: Context) -> Iterator[Block]:
     result = m.result
     if m.call:
         yield Text("", m.call)

@@ -5,19 +5,19 @@ from functools import partial
 
 import numpy as np
 
-from glyphlab.data.wording import counted
 from glyphlab.report.blocks import Block, Facts, Heading, Plot, Plots, Table, Text
+from glyphlab.report.context import Context
 from glyphlab.report.galleries import Tile
-from glyphlab.report.material import Material
 from glyphlab.report.plots import curves
 from glyphlab.report.wording import has_groups, named, percent
 from glyphlab.validation.confidence import probability_statistics
 from glyphlab.validation.statistics import confusion_statistics, decimal, plain
+from glyphlab.wording import counted
 
 _CURVES_SHOWN = 6
 
 
-def confidence(m: Material) -> Iterator[Block]:
+def confidence(m: Context) -> Iterator[Block]:
     if (answers := m.answers) is None:
         return
     text = (
@@ -54,7 +54,7 @@ def confidence(m: Material) -> Iterator[Block]:
     yield Table([["Answering", "Images answered", "Accuracy"], *rows])
 
 
-def one_class(m: Material) -> Iterator[Block]:
+def one_class(m: Context) -> Iterator[Block]:
     if m.answers is None or not (task := m.score.get("one_against_rest")):
         return
     label = task["label"]
@@ -98,7 +98,7 @@ def one_class(m: Material) -> Iterator[Block]:
     yield Table(rows)
 
 
-def robustness(m: Material) -> Iterator[Block]:
+def robustness(m: Context) -> Iterator[Block]:
     if not (found := m.result.get("robustness")):
         return
     text = f"Small changes to {counted(found['images'], f'''{found['part']} image''')}."
@@ -121,7 +121,7 @@ def robustness(m: Material) -> Iterator[Block]:
     yield Table(rows)
 
 
-def statistics(m: Material) -> Iterator[Block]:
+def statistics(m: Context) -> Iterator[Block]:
     for part, answers in (("test", m.test), ("validation", m.validation)):
         if answers is None:
             continue

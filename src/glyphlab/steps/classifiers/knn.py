@@ -10,15 +10,15 @@ from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value, check_size
 from glyphlab.graph.runner import Runner
 from glyphlab.steps.base import Classifier, Examples, Sweep
-from glyphlab.steps.classifiers.products import (
+from glyphlab.steps.classifiers.dot_products import (
     emit_signed_dots,
     emit_squared_norms,
     exact,
     squared_norms,
 )
-from glyphlab.steps.classifiers.shares import emit_share_scores
+from glyphlab.steps.classifiers.vote_scores import emit_share_scores
 from glyphlab.steps.rules import one_of, whole
-from glyphlab.steps.spread import column_means
+from glyphlab.steps.variance import column_means
 
 _BLOCK = 2400  # Training rows compared at once, so that their distances stay in the cache.
 _MOST_BLOCKS = 200  # More would make the graph slow to open.
@@ -55,7 +55,7 @@ class KNN(Classifier):
             signed = (columns ^ 128).view(np.int8) if exact(rows) else columns
             return signed, squared_norms(rows[part])
 
-        self.blocks_ = list(cores.spread(store, blocks))
+        self.blocks_ = list(cores.thread_map(store, blocks))
         self.labels_ = examples.y.astype(np.int32)
         self.vote_weights_ = (examples.weights / examples.weights.max()).astype(np.float32)
 

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from glyphlab.data.duplicates import near_duplicate_groups
+from glyphlab.data.analysis.duplicates import near_duplicate_groups
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples, Step, Sweep, Transform
 from glyphlab.steps.chain import ClassifierChain, apply_transforms, fit_transforms

@@ -93,7 +93,7 @@ class Network(Classifier):
         share, groups = self._held_share(), examples.groups
         if share is None:
             return np.arange(len(examples.y)), np.arange(0)
-        from glyphlab.data.duplicates import near_duplicate_groups
+        from glyphlab.data.analysis.duplicates import near_duplicate_groups
         from glyphlab.validation.splits import holdout
 
         if groups is None and len(self.shape_in_) == 2:

@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from glyphlab.data.variance import near_zero_variance
+from glyphlab.data.analysis.variance import near_zero_variance
 from glyphlab.errors import GlyphlabError
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Transform

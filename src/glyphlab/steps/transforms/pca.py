@@ -11,7 +11,7 @@ from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Transform
 from glyphlab.steps.rules import FLAG, NONE, SHARE, whole
-from glyphlab.steps.spread import column_means, mean_squared_distance
+from glyphlab.steps.variance import column_means, mean_squared_distance
 
 _ALWAYS_EXACT = 1500
 

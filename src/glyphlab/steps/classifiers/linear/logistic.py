@@ -13,7 +13,7 @@ from glyphlab import cores, progress
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples, sample_rows
 from glyphlab.steps.rules import NONE, POSITIVE, SEED, whole
-from glyphlab.steps.spread import column_means, mean_squared_distance
+from glyphlab.steps.variance import column_means, mean_squared_distance
 
 _AXES = 128
 _TYPICAL_CURVATURE = 0.02  # Of the log loss at a well-fitted image.
@@ -71,7 +71,7 @@ class Logistic(Classifier):
                 errors *= shares[part, None]
                 return -float(logs[truth] @ shares[part]), errors.T @ centred[part], errors.sum(0)
 
-            results = zip(*cores.spread(of_part, cores.slices(len(x), 2048)), strict=True)
+            results = zip(*cores.thread_map(of_part, cores.slices(len(x), 2048)), strict=True)
             loss, slope, level = (np.sum(terms, axis=0, dtype=float) for terms in results)
             loss += penalty / 2 * np.sum(coef * coef, dtype=float)
             return loss, np.append(stretch(slope.T + penalty * coef), level)

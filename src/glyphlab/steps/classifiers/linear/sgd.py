@@ -11,7 +11,7 @@ from glyphlab.graph.builder import Graph, Value, check_size
 from glyphlab.steps.base import Classifier, Examples
 from glyphlab.steps.classifiers.svm.estimator import emit_pairwise_scores
 from glyphlab.steps.rules import NONE, POSITIVE, SEED, number, one_of, whole
-from glyphlab.steps.spread import column_means, mean_squared_distance
+from glyphlab.steps.variance import column_means, mean_squared_distance
 
 _BATCH = 128
 _MOMENTUM = 0.9

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 
 from glyphlab import progress
-from glyphlab.data.wording import counted
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples, Sweep
-from glyphlab.steps.classifiers.products import dots, emit_squared_norms, exact, squared_norms
+from glyphlab.steps.classifiers.dot_products import dots, emit_squared_norms, exact, squared_norms
 from glyphlab.steps.classifiers.svm.kernels import Kernel, KernelValues
 from glyphlab.steps.rules import NONE, POSITIVE, SEED, number, one_of, whole
-from glyphlab.steps.spread import column_means, mean_squared_distance
+from glyphlab.steps.variance import column_means, mean_squared_distance
+from glyphlab.wording import counted
 
 if TYPE_CHECKING:
     from glyphlab.steps.classifiers.svm.pairs import Machines

@@ -9,7 +9,7 @@ from onnxruntime import InferenceSession
 from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.graph.runner import open_session
-from glyphlab.steps.classifiers.products import dots, squared_norms
+from glyphlab.steps.classifiers.dot_products import dots, squared_norms
 
 _BLOCK_VALUES = 2**17  # Kernel values computed at once: about what a core's cache holds.
 _BLOCK_ROWS = 256  # With fewer, rearranging the columns for each product would dominate.
@@ -54,7 +54,7 @@ class KernelValues:
             out[: part.stop, part] = block
             out[part, : part.start] = block[: part.start].T
 
-        list(cores.spread(fill, cores.slices(len(rows), _BLOCK_ROWS)))
+        list(cores.thread_map(fill, cores.slices(len(rows), _BLOCK_ROWS)))
         return out
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -79,7 +79,7 @@ class KernelValues:
             out[part] += np.einsum("ij,j->i", block, vector)  # BLAS would start its own threads.
 
         height = min(_BLOCK_VALUES // len(columns), 4 * _BLOCK_ROWS)
-        list(cores.spread(add, cores.slices(len(rows), height)))
+        list(cores.thread_map(add, cores.slices(len(rows), height)))
 
     def _block(self, *arrays: np.ndarray) -> np.ndarray:
         names = ("rows", "row_norms", "columns", "column_norms")

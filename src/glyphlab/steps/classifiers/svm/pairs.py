@@ -71,7 +71,7 @@ class Pairs:
         jobs += [(a, [b]) for a, b in pairs if a not in self._within or b not in self._within]
         parts = []
         with progress.task("Separating classes", len(jobs)) as task:
-            for part in cores.spread(self._solve_job, jobs):
+            for part in cores.thread_map(self._solve_job, jobs):
                 parts += part
                 task.advance()
         return [Machines.joined(list(own)) for own in zip(*parts, strict=True)]

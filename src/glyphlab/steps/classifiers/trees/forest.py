@@ -7,9 +7,9 @@ import numpy as np
 from glyphlab import cores, progress
 from glyphlab.graph.builder import Graph, Value, check_size
 from glyphlab.steps.base import Classifier, Examples
-from glyphlab.steps.classifiers.shares import emit_share_scores
 from glyphlab.steps.classifiers.trees.growing import FEATURES, Grower, importances
 from glyphlab.steps.classifiers.trees.table import Tree, TreeTable
+from glyphlab.steps.classifiers.vote_scores import emit_share_scores
 from glyphlab.steps.rules import FLAG, NONE, SEED, whole
 
 
@@ -75,7 +75,7 @@ class Forest(Classifier):
         trees: list[Tree] = []
         gains = np.zeros(examples.x.shape[1])
         with progress.task("Growing trees", self.trees) as task:
-            for tree, tree_gains in cores.spread(grow, range(self.trees)):
+            for tree, tree_gains in cores.thread_map(grow, range(self.trees)):
                 if not trees:
                     advice = "Use fewer trees, or limit them with depth or min_leaf."
                     check_size(tree.size * self.trees, f"{self.trees:,} such trees", advice)

@@ -51,7 +51,7 @@ class Grower:
 
     def grow(self, weights: np.ndarray, rng: np.random.Generator) -> Grown:
         """Rows of weight 0 are left out."""
-        from glyphlab.steps.classifiers.trees.loops import grow  # Numba is slow to import.
+        from glyphlab.steps.classifiers.trees.compiled import grow  # Numba is slow to import.
 
         k, used = self._class_count, np.flatnonzero(weights)
         splits = np.empty((len(used), 4), np.int32)
@@ -86,7 +86,7 @@ def _feature_count(features: int | float | str | None, d: int) -> int:
 
 def _binned(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """(d, n) bins, and (d, 256) edges: bin b holds the values above edge b - 1, up to edge b."""
-    from glyphlab.steps.classifiers.trees.loops import to_bins
+    from glyphlab.steps.classifiers.trees.compiled import to_bins
 
     n, d = x.shape
     columns = np.empty((d, n), np.uint8)
@@ -102,7 +102,7 @@ def _binned(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
                 edges[feature] = _edges(np.sort(sample))
                 to_bins(column, edges[feature], columns[feature])
 
-    list(cores.spread(fill, cores.slices(d, 64)))
+    list(cores.thread_map(fill, cores.slices(d, 64)))
     return columns, edges
 
 

@@ -1,0 +1,33 @@
+"""The main job, on the digits that come with the package."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from glyphlab import progress
+from glyphlab.commands.train import train
+from glyphlab.data.load import load_data
+from glyphlab.results.provenance import recorded
+from glyphlab.results.runs import Folder, Run
+
+SAMPLE = Path(__file__).parent.parent / "bundled" / "mnist-sample.npz"
+
+
+@recorded
+def demo(
+    *,
+    out: Folder | None = None,
+    report: bool = True,
+    seed: int = 0,
+    jobs: int | None = None,
+    verbose: bool = True,
+) -> Run:
+    """Train on a sample of MNIST, then score and predict other digits. It needs no network."""
+    with progress.shown(verbose):
+        progress.note("Digits from MNIST, by Y. LeCun, C. Cortes and C. Burges (CC BY-SA 3.0)")
+    sample = load_data(SAMPLE)
+    assert sample.test is not None
+    data = replace(sample, source="The MNIST sample", notes=(), test=None)
+    test = replace(sample.test, source="The MNIST sample's test split", notes=())
+    return train(
+        data, test=test, predict=test, out=out, report=report, seed=seed, jobs=jobs, verbose=verbose
+    )

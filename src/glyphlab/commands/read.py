@@ -1,0 +1,134 @@
+"""Read pictures of several symbols with a saved model."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from glyphlab import cores, progress
+from glyphlab.data.picture_inputs import Batch, gather, texts_for
+from glyphlab.errors import GlyphlabError
+from glyphlab.inference import Model, load_model
+from glyphlab.reading.lattice.recognizer import Finder, Options, Reader
+from glyphlab.reading.results import Reading
+from glyphlab.reading.transcripts import Transcripts, score_texts, split_symbols
+from glyphlab.results.outputs import check_output, show_images
+from glyphlab.wording import counted, listed
+
+Labels = Sequence[str | None]
+
+
+def read(
+    model: Model | str | os.PathLike[str],
+    pictures: Any,
+    *,
+    guesses: int | None = None,
+    length: int | None = None,
+    cells: int | None = None,
+    pad: int | None = None,
+    names: bool = False,
+    finder: Finder = "auto",
+    labels: str | os.PathLike[str] | Sequence[str] | None = None,
+    output: str | os.PathLike[str] | None = None,
+    show: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    verbose: bool = True,
+) -> Transcripts:
+    """Read each picture, and score the readings if there are labels.
+
+    Parameters
+    ----------
+    model : a Model, a model file, a run folder or "digits"
+    pictures, guesses, length, cells, pad, names, finder : as for `Model.read`
+    labels : a CSV file, a text for each picture, "names" for the files' names, or "none". By
+        default, a labels.csv in the pictures' folder, or else names that look like texts
+    output : a CSV file to write
+    show : a folder in which to save the symbols as the model saw them
+    jobs : how many threads to use; all by default
+    verbose : show notes and progress on stderr
+    """
+    options = Options(1 if guesses is None else guesses, length, cells, pad, names, finder)
+    with progress.shown(verbose), cores.limit(jobs):
+        check_output(output, model, pictures, labels)
+        model, batches = load_model(model), gather(pictures)
+        check_output(output, [batch.label_file for batch in batches])
+        reader, files = Reader(model, options), _names(batches)
+        truth = _labels(labels, batches, files)
+        outcomes = list(reader.read_all(batches))
+        unreadable = [str(outcome) for outcome in outcomes if isinstance(outcome, GlyphlabError)]
+        if len(unreadable) == len(outcomes):
+            raise GlyphlabError(unreadable[0] if unreadable else "There are no pictures to read.")
+        readings = [outcome if isinstance(outcome, Reading) else None for outcome in outcomes]
+        progress.note(*(f"Left empty: {fault}" for fault in unreadable))
+        _note_doubts(files, readings)
+        if truth is None and labels is None and all(batch.are_files for batch in batches):
+            truth = _names_if_texts(files, readings, reader.words)
+        score = score_texts(readings, truth, reader.words, options.guesses) if truth else None
+        result = Transcripts(files, readings, unreadable, guesses, score)
+        if show is not None:
+            empty = [np.full(model.image_size, model.convention.paper, np.uint8)]
+            rows = ([symbol.image for symbol in r.symbols] if r else [] for r in readings)
+            show_images(show, files, (np.hstack(row or empty) for row in rows))
+        if output is not None:
+            result.save(output)
+            progress.note(f"Wrote the readings of {counted(len(result), 'picture')} to {output}")
+    return result
+
+
+def _names(batches: list[Batch]) -> list[str]:
+    if len(batches) == 1:
+        return batches[0].names
+    return [
+        name if name == batch.source else f"{batch.source}/{name}"
+        for batch in batches
+        for name in batch.names
+    ]
+
+
+def _labels(given: Any, batches: list[Batch], files: list[str]) -> Labels | None:
+    if given is None:
+        found: list[str | None] = []
+        for batch in batches:
+            if batch.label_file:
+                progress.note(f"Labels from {batch.label_file}")
+                found += texts_for(batch.names, True, batch.label_file)
+            else:
+                found += batch.labels or [None] * len(batch.names)
+        return found if any(label is not None for label in found) else None
+    if not isinstance(given, str | os.PathLike):
+        if len(given) != len(files):
+            raise GlyphlabError(f"There are {len(given):,} labels for {len(files):,} pictures.")
+        return list(map(str, given))
+    if given in ("names", "none"):
+        return _stems(files) if given == "names" else None
+    return texts_for(files, all(batch.are_files for batch in batches), given)
+
+
+def _stems(files: list[str]) -> list[str]:
+    """`042.png` and `042_b.png` both as 042."""
+    return [Path(file).stem.partition("_")[0] for file in files]
+
+
+def _names_if_texts(
+    files: list[str], readings: list[Reading | None], words: list[str]
+) -> Labels | None:
+    """Names count if the model can spell them all. Most serial numbers have another length."""
+    spelled = [split_symbols(stem, words) for stem in _stems(files)]
+    if not all(spelled) or not set(words).issuperset(word for text in spelled for word in text):
+        return None
+    pairs = zip(spelled, readings, strict=True)
+    if 2 * sum(r is not None and len(r.symbols) == len(text) for text, r in pairs) < len(files):
+        return None
+    progress.note("Labels from the files' names (--labels none turns this off)")
+    return _stems(files)
+
+
+def _note_doubts(files: list[str], readings: list[Reading | None]) -> None:
+    statuses = [reading.status if reading else "ok" for reading in readings]
+    for status, count in Counter(statuses).items():
+        if status != "ok":
+            which = (file for file, own in zip(files, statuses, strict=True) if own == status)
+            progress.note(f"{status.capitalize()} ({count:,}): {listed(which)}")

@@ -1,0 +1,74 @@
+"""Arrays in IDX and .npy files. A header is believed only as far as the file bears it out."""
+
+import math
+import struct
+from typing import IO
+
+import numpy as np
+
+from glyphlab.data.sources import File, check_unpacked
+from glyphlab.errors import GlyphlabError
+from glyphlab.wording import shown_size
+
+_IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
+
+
+def read_array(file: File) -> np.ndarray:
+    """The array in an IDX or .npy file."""
+    with file.open() as stream:
+        try:
+            start = stream.read(4)
+            if start[:2] == b"\0\0":
+                dtype, by_column = np.dtype(_IDX_TYPES[start[2]]), False
+                shape = struct.unpack(f">{start[3]}I", stream.read(4 * start[3]))
+            else:
+                shape, by_column, dtype = _npy_header(start, stream)
+        except GlyphlabError:
+            raise
+        except Exception as error:  # NumPy lets through whatever parsing the header raises.
+            raise GlyphlabError(
+                f"{file.name} has a damaged header, or is neither IDX nor .npy."
+            ) from error
+        if dtype.hasobject:
+            raise GlyphlabError(
+                f"{file.name} holds pickled Python objects, which glyphlab never loads. Save "
+                "images as an array of numbers, and text labels with labels.astype(str)."
+            )
+        content = _content(file, stream, math.prod(shape) * dtype.itemsize, shape)
+    return np.ndarray(shape, dtype, content, order="F" if by_column else "C")
+
+
+def _npy_header(start: bytes, stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:
+    magic = start + stream.read(4)
+    if magic[:6] != np.lib.format.MAGIC_PREFIX:
+        raise ValueError(magic)
+    formats = np.lib.format
+    read = formats.read_array_header_1_0 if magic[6] == 1 else formats.read_array_header_2_0
+    shape, by_column, dtype = read(stream)
+    if min((*shape, dtype.itemsize - 1)) < 0:
+        raise ValueError(shape)
+    return shape, by_column, dtype
+
+
+def _content(file: File, stream: IO[bytes], promised: int, shape: tuple[int, ...]) -> bytearray:
+    """The rest of `stream`. Memory grows with what is there, not with what was promised."""
+    content = bytearray()
+    try:
+        here = stream.tell()
+        stream.fileno()
+        held = stream.seek(0, 2) - here  # A plain file tells its size at once.
+        stream.seek(here)
+    except OSError:
+        held = promised
+        check_unpacked(f"{file.name}, by its header ({shown_size(shape)}),", promised)
+    if held == promised:
+        while len(content) <= promised and (piece := stream.read(2**20)):
+            content += piece
+        held = len(content)
+    if held != promised:
+        found = f"only {held:,}: it is cut short" if held < promised else "more: it is damaged"
+        raise GlyphlabError(
+            f"The header of {file.name} promises {shown_size(shape)} values in {promised:,} "
+            f"bytes, but the file holds {found}. Copy or download it again."
+        )
+    return content

@@ -1,0 +1,109 @@
+"""DataFrames and Parquet files: a column for each pixel, or one column of whole images."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from glyphlab.data.dataset import Dataset
+from glyphlab.data.formats.arrays import as_array, from_array
+from glyphlab.data.formats.picture_sets import open_all
+from glyphlab.data.names import IMAGES, LABELS, bare
+from glyphlab.data.options import LoadOptions
+from glyphlab.data.sources import File, check_unpacked
+from glyphlab.data.tables.layout import chosen_label
+from glyphlab.data.tables.roles import ColumnTable, best_named, read_table, with_columns
+from glyphlab.errors import GlyphlabError, require
+
+
+def from_frame(frame: Any, options: LoadOptions) -> Dataset:
+    """The images in a pandas or Polars DataFrame."""
+    series = [column for _, column in frame.items()] if hasattr(frame, "items") else list(frame)
+    names = [str(name).strip() for name in frame.columns]
+    index: Any = getattr(frame, "index", None)
+    if getattr(index, "name", None) not in (None, *frame.columns):  # Ids or labels, if it is named.
+        names, series = [str(index.name), *names], [index, *series]
+    return _from_columns(
+        ColumnTable("the DataFrame", names, [s.to_numpy() for s in series]), options
+    )
+
+
+def read_parquet(file: File, options: LoadOptions) -> Dataset:
+    """The images in a Parquet file, with the class names that Hugging Face stores in it."""
+    parquet = require("pyarrow.parquet", "parquet", f"Reading {file.name}")
+    import pyarrow
+
+    with file.open() as stream:
+        try:
+            stored, packed = parquet.ParquetFile(stream), stream.seek(0, 2)
+            groups = map(stored.metadata.row_group, range(stored.num_row_groups))
+            check_unpacked(file.name, sum(group.total_byte_size for group in groups), packed)
+            batches, size = [], 0
+            # That size counts a repeated value once, so the true one is counted too.
+            for batch in stored.iter_batches(max(64, 8 * stored.metadata.num_columns)):
+                batches.append(batch)
+                check_unpacked(file.name, size := size + batch.get_total_buffer_size(), packed)
+            content = pyarrow.Table.from_batches(batches, stored.schema_arrow)
+            columns = [_from_arrow(column) for column in content.columns]
+        except pyarrow.ArrowException as error:
+            raise OSError(error) from error
+    table = ColumnTable(file.name, [name.strip() for name in content.column_names], columns)
+    dataset = _from_columns(table, options)
+    if dataset.labels is None or dataset.labels.dtype.kind != "i":
+        return dataset
+    if (dataset.labels == -1).all():  # How Hugging Face marks labels that are withheld.
+        return replace(dataset, labels=None).noting("all labels are -1, which means unlabelled")
+    label = chosen_label(file.name, table.names, table.width, options)
+    if label is None:
+        label = best_named(file.name, dict(enumerate(content.column_names)), LABELS)
+    try:
+        features = json.loads(content.schema.metadata[b"huggingface"])["info"]["features"]
+        names = list(map(str, features[content.column_names[label]]["names"]))
+    except (KeyError, TypeError, ValueError):
+        return dataset
+    plain = all(name == str(number) for number, name in enumerate(names))
+    return dataset if plain else replace(dataset, class_names=dict(enumerate(names)))
+
+
+def _from_arrow(column: Any) -> np.ndarray:
+    """A column as an array; lists of one length, however nested, become further axes."""
+    from pyarrow import compute, types
+
+    values, shape = column.combine_chunks(), [len(column)]
+    lists = (types.is_list, types.is_large_list, types.is_fixed_size_list)
+    while any(is_list(values.type) for is_list in lists):
+        lengths = compute.list_value_length(values).unique().to_pylist()
+        if len(lengths) != 1 or not lengths[0]:
+            return np.asarray(column.to_numpy())
+        values, shape = values.flatten(), [*shape, lengths[0]]
+    return np.asarray(values.to_numpy(zero_copy_only=False)).reshape(shape)
+
+
+def _from_columns(table: ColumnTable, options: LoadOptions) -> Dataset:
+    assert table.names is not None
+    if not table.width or not len(table.columns[0]):
+        raise GlyphlabError(f"{table.source} has no rows.")
+    whole = [at for at, column in enumerate(table.columns) if _is_image(column[0])]
+    if not whole or table.width > 64:
+        return read_table(table, options)
+    at = next((at for at in whole if bare(table.names[at]) in IMAGES), whole[0])
+    column = table.columns[at]
+    if isinstance(column[0], np.ndarray | list):
+        array = column if column.ndim > 1 else as_array(list(column), table.source)
+        dataset = from_array(array, table.source, options)
+    else:
+        items = [item.get("bytes") if isinstance(item, dict) else item for item in column]
+        pictures = [(table.where(row), item) for row, item in enumerate(items)]
+        dataset, opened = open_all(pictures, table.source, options)
+        table = replace(table, columns=[values[opened] for values in table.columns])
+    label = chosen_label(table.source, table.names, table.width, options)
+    others = [other for other in range(table.width) if other not in whole or other == label]
+    layout = f"images in column {table.names[at] if table.names else at}"
+    return with_columns(dataset, table, others, label, layout, options)
+
+
+def _is_image(item: Any) -> bool:
+    if isinstance(item, bytes):
+        return len(item) > 32  # Not a label.
+    return isinstance(item, dict | np.ndarray | list) or hasattr(item, "getexif")

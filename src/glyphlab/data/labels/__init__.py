@@ -1,0 +1,1 @@
+"""Labels and groups, wherever they are written."""

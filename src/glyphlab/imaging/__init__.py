@@ -1,0 +1,1 @@
+"""Decoding pictures, and bringing them to a convention."""

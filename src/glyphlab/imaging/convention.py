@@ -1,0 +1,159 @@
+"""How a set of images shows its symbols: polarity, framing and stroke width."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from glyphlab.imaging.measures import border, bounds, centre_of_mass, stroke_width
+
+DETAIL = 700  # Pixels on the shorter side that are enough to find a symbol's strokes.
+
+_SAMPLE_PIXELS = 800_000
+_THICKEST_STROKE = 0.3  # Of a symbol's longer side.
+_SMALLEST_SIDE = 12  # In a tinier image, strokes have no width to speak of.
+_SLACK = 0.03  # Added to the ranges, since they come from a sample.
+
+
+@dataclass(frozen=True)
+class Convention:
+    """What pictures are brought to. The fields after `kind` do not apply to photos.
+
+    Attributes
+    ----------
+    size : (height, width)
+    kind : "strokes" or solid "shapes" on a plain background, or "photos" that fill the frame
+    paper, ink : the greys of the background and of a stroke
+    extent : the share of the frame that a symbol's box fills, along the side where that is more
+    centring : whether the centre of "mass" or that of the "box" lies at `centre`
+    centre : (y, x), as shares of the frame
+    stroke : the width of a stroke, in pixels
+    ranges : the lowest and the highest paper, ink, extent, y, x and stroke among the images
+    """
+
+    size: tuple[int, int]
+    kind: Literal["strokes", "shapes", "photos"] = "photos"
+    paper: int = 0
+    ink: int = 255
+    extent: float = 1.0
+    centring: Literal["mass", "box"] = "box"
+    centre: tuple[float, float] = (0.5, 0.5)
+    stroke: float = 0.0
+    ranges: tuple[tuple[float, ...], ...] = ()
+
+    @classmethod
+    def standard(cls, size: tuple[int, int]) -> Self:
+        """White strokes on black, framed much as MNIST's are."""
+        return cls(size, "strokes", 0, 255, 20 / 28, "mass", stroke=2.3 * (min(size) / 28) ** 0.7)
+
+    @classmethod
+    def of(cls, images: np.ndarray) -> Self:
+        """The convention of (n, h, w) bytes, from a sample of them."""
+        n, h, w = images.shape
+        if min(h, w) < 4:
+            return cls((h, w))
+        count = max(16, _SAMPLE_PIXELS // (h * w))
+        sample = images[np.random.default_rng(0).choice(n, min(n, count), replace=False)]
+        sample = sample[np.ptp(sample, axis=(1, 2)) > 0]
+        if not len(sample):
+            return cls((h, w))
+        found = _Looks(sample)
+        paper, ink = np.median(found.paper), np.median(found.ink)
+        contrast = abs(ink - paper)
+        plain = np.abs(border(sample) - found.paper[:, None]) <= 0.08 * contrast
+        alike = np.sign(found.ink - found.paper) == np.sign(ink - paper)
+        if plain.mean() < 0.6 or alike.mean() < 0.95 or contrast < 16:
+            return cls((h, w))
+        side = round(_THICKEST_STROKE * np.median(found.longer_side))
+        thin = _holds_square(found.marked[:200], side).mean() < 0.5
+        by_mass = found.centres["mass"].std(axis=1).sum() < found.centres["box"].std(axis=1).sum()
+        centring: Literal["mass", "box"] = "mass" if by_mass else "box"
+        table = found.table(centring)
+        extent, y, x, stroke = np.median(table[2:], axis=1).round(3).tolist()
+        slack = _SLACK * np.array([255, 255, 1, 1, 1, stroke])
+        slack[[1, 5]] += np.ptp(table[[1, 5]], axis=1) * 3 / np.sqrt(len(sample))  # Pens vary most.
+        ends = np.round([table.min(axis=1) - slack, table.max(axis=1) + slack], 3)
+        return cls(
+            (h, w),
+            "strokes" if thin and min(h, w) >= _SMALLEST_SIDE else "shapes",
+            round(paper),
+            round(ink),
+            extent,
+            centring,
+            (y, x),
+            stroke,
+            tuple(map(tuple, ends.tolist())),
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_dict(cls, fields: dict[str, Any]) -> Self:
+        tuples: dict[str, Any] = {name: tuple(fields[name]) for name in ("size", "centre")}
+        tuples["ranges"] = tuple(map(tuple, fields["ranges"]))
+        return cls(**fields | tuples)
+
+    def holds_for(self, image: np.ndarray) -> bool:
+        """Whether `image` could be one of the set as it is."""
+        if image.shape != self.size or not self.ranges:
+            return False
+        values = _Looks(image[None]).table(self.centring)[:, 0]
+        return bool(((self.ranges[0] <= values) & (values <= self.ranges[1])).all())
+
+    def is_reversed_in(self, images: np.ndarray) -> np.ndarray:
+        """(n,) whether each image plainly has the other polarity."""
+        found = np.zeros(len(images), bool)
+        if self.kind == "photos":
+            return found
+        light_ink = self.ink > self.paper
+        corners = images[:, :: images.shape[1] - 1 or 1, :: images.shape[2] - 1 or 1]
+        away = (corners.mean(axis=(1, 2)) - self.paper) / (self.ink - self.paper)
+        for at in np.flatnonzero(away > 0.3):
+            image = images[at] if light_ink else 255 - images[at]
+            edge, darkest, lightest = border(image), int(image.min()), int(image.max())
+            near_lightest = edge >= lightest - max(0.3 * (lightest - darkest), 24)
+            found[at] = near_lightest.mean() > (0.7 if self.kind == "strokes" else 0.55)
+        return found
+
+    def is_tidy(self) -> bool:
+        """Whether the symbols were already brought to one size and place, on one background."""
+        paper, _, extent, y, x, _ = np.ptp(self.ranges, axis=0) if self.ranges else np.full(6, 255)
+        return bool(paper < 48 and extent < 0.4 and max(y, x) < 0.22)
+
+
+def _holds_square(marked: np.ndarray, side: int) -> np.ndarray:
+    """(n,) whether a square of this side fits inside what is marked."""
+    step = 1 + side // 16
+    marked = marked[:, ::step, ::step]
+    for _ in range(side // step - 1):
+        marked = marked[:, 1:] & marked[:, :-1]
+        marked = marked[:, :, 1:] & marked[:, :, :-1]
+    return np.any(marked, axis=(1, 2))
+
+
+class _Looks:
+    """Measurements of each image in a stack."""
+
+    def __init__(self, images: np.ndarray) -> None:
+        h, w = images.shape[1:]
+        edge = np.sort(border(images), axis=1)
+        self.paper = edge[:, edge.shape[1] // 2].astype(np.float32)
+        darkest, lightest = images.min(axis=(1, 2)), images.max(axis=(1, 2))
+        self.ink = np.where(lightest - self.paper > self.paper - darkest, lightest, darkest)
+        contrast = np.where(self.ink == self.paper, 1, self.ink - self.paper)
+        ink = ((images - self.paper[:, None, None]) / contrast[:, None, None]).clip(0)
+        self.marked = ink > 0.1
+        ink *= self.marked
+        top, bottom, left, right = bounds(ink > 0.25)
+        self.longer_side = np.maximum(bottom - top, right - left)
+        self.extent = np.maximum((bottom - top) / h, (right - left) / w)
+        self.stroke = stroke_width(ink)
+        frame = np.array([[h], [w]])
+        self.centres = {
+            "mass": np.array(centre_of_mass(ink)) / frame,
+            "box": np.array([top + bottom, left + right]) / 2 / frame,
+        }
+
+    def table(self, centring: str) -> np.ndarray:
+        return np.array([self.paper, self.ink, self.extent, *self.centres[centring], self.stroke])

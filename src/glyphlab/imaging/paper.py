@@ -1,0 +1,81 @@
+"""Taking the paper out of a picture: its grey, its shadows and its grain."""
+
+import math
+
+import numpy as np
+from PIL import Image
+from scipy import ndimage
+
+from glyphlab.imaging.measures import border, quantile, runs
+
+_FAINTEST = 0.035  # Of the paper's brightness. Anything fainter is not ink.
+_SURELY_INK = 0.25
+_SMOOTH_ABOVE = 0.012  # Grain, in the same unit.
+_COARSE_SIDE = 40
+
+
+def depth_of_ink(grey: np.ndarray) -> tuple[np.ndarray, float]:
+    """How much each pixel differs from the paper around it, and up to what depth that is grain."""
+    light = _has_light_ink(grey)
+    picture = (255 - grey if light else grey).astype(np.float32)
+    side = math.sqrt(grey.size)
+    window = side / 2.5
+    depth, grain = _depth(picture, window, shaded=not light)
+    if side < 48:
+        return depth, max(3 * grain, _FAINTEST)
+    if grain > _SMOOTH_ABOVE:
+        picture = ndimage.gaussian_filter(picture, 0.6 if side < 200 else 1.0)
+        depth, grain = _depth(picture, window, shaded=not light)
+    # Narrow shadows and creases pass for ink until the window is only a few strokes wide.
+    marked = depth > max(4 * grain, _FAINTEST, 0.4 * strongest(depth))
+    if marked.any():
+        stroke = quantile(np.concatenate([runs(marked)[2], runs(marked.T)[2]]))
+        if (narrower := max(4 * stroke + 3, side / 14)) < 0.7 * window:
+            depth, grain = _depth(picture, narrower, shaded=not light)
+    return depth, max(3 * grain, _FAINTEST)
+
+
+def strongest(depth: np.ndarray) -> float:
+    """The depth of the strongest ink, overlooking a speck."""
+    return quantile(depth, 1 - 0.25 / math.sqrt(depth.size))
+
+
+def _depth(picture: np.ndarray, window: float, shaded: bool) -> tuple[np.ndarray, float]:
+    paper = ndimage.grey_closing(picture, int(window) | 1)
+    step = 1 + picture.size // 200_000
+    # A shadow dims ink and paper by one factor; but in the darkest parts that would raise noise.
+    unit = np.maximum(paper, max(0.5 * quantile(paper[::step, ::step], 0.9), 32)) if shaded else 255
+    depth = (paper - picture) / unit
+    if quantile(border(depth), 0.9) - quantile(depth[::step, ::step], 0.45) > _FAINTEST / 2:
+        # Light that fades towards an edge looks like half a broad stroke there, unless the edge
+        # is continued. But that would also erase a stroke that runs along the edge of a crop.
+        reach = int(window) // 2 + 1
+        paper = ndimage.grey_closing(np.pad(picture, reach, "edge"), int(window) | 1)
+        inner = (paper[reach:-reach, reach:-reach] - picture) / unit
+        depth = np.where(depth > max(_SURELY_INK, 0.5 * strongest(inner)), depth, inner)
+    sample = depth[::step, ::step]
+    usual = quantile(sample, 0.45)
+    return depth - np.float32(usual), usual - quantile(sample, 0.13)
+
+
+def _has_light_ink(grey: np.ndarray) -> bool:
+    """Ink is what departs furthest from its surroundings, and is rarer than they are."""
+    factor = max(1, int(math.sqrt(grey.size) / (4 * _COARSE_SIDE)))
+    image = Image.fromarray(grey).reduce(factor)
+    values = np.asarray(image, np.float32)
+    edge = border(values)
+    paper, span = quantile(edge), np.ptp(values)
+    plain = np.mean(np.abs(edge - paper) <= 0.1 * span) > 0.6
+    if values.size < 48 * 48 or (plain and np.mean(np.abs(values - paper) <= 0.1 * span) > 0.7):
+        residue = values - (paper if plain else quantile(values))
+        return bool((residue * residue * residue).sum() > 0)
+    coarse = np.asarray(image.reduce(max(1, int(math.sqrt(values.size) / _COARSE_SIDE))))
+    around = Image.fromarray(ndimage.median_filter(coarse, 11))
+    residue = values - np.asarray(around.resize(image.size, Image.Resampling.BILINEAR))
+    # The corner of a sheet on a table departs from the median too, but it is not narrow.
+    window = int(math.sqrt(values.size) / 6) | 1
+    light = np.minimum(residue, values - ndimage.grey_opening(values, window)).clip(0)
+    dark = np.minimum(-residue, ndimage.grey_closing(values, window) - values).clip(0)
+    if plain and paper < quantile(values, 0.9) - 0.5 * span and (dark**3).sum() > 0:
+        return bool((light**3).sum() > 4 * (dark**3).sum())  # A sheet, framed by a dark table.
+    return bool((light**3).sum() > 1.5 * (dark**3).sum())

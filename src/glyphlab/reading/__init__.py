@@ -1,0 +1,1 @@
+"""From a picture of rows of symbols to their text."""

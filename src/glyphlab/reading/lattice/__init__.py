@@ -1,0 +1,1 @@
+"""Reading with a classifier of single symbols."""

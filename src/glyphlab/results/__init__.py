@@ -1,0 +1,1 @@
+"""What a command produced, and the folder that it is saved in."""

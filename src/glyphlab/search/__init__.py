@@ -1,1 +1,0 @@
-"""Choosing among models: comparing, tuning and spending a time budget."""

@@ -1,0 +1,89 @@
+"""Join a fitted estimator's graph fragments into a model."""
+
+import hashlib
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from glyphlab.data.analysis.duplicates import image_hashes
+from glyphlab.data.dataset import Dataset
+from glyphlab.data.matching import convention_of
+from glyphlab.graph.builder import Graph
+from glyphlab.inference import Model
+from glyphlab.model.container import pack
+from glyphlab.model.familiarity import Familiarity
+from glyphlab.model.status import Thresholds
+from glyphlab.validation.answers import Answers
+from glyphlab.version import __version__
+
+
+def assemble(
+    estimator: Any,
+    data: Dataset,
+    inverse_temperature: float = 1.0,
+    held_out: Answers | None = None,
+    *,
+    boost: float = 0.0,
+    rejects: bool = False,
+    **facts: Any,
+) -> Model:
+    """The model of an estimator that was fitted on `data`. `facts` are added to its manifest.
+
+    `inverse_temperature` and `boost` calibrate the class scores. `held_out` is how
+    the validation images were answered.
+    An estimator that `rejects` has one more class, its last, for what is no symbol at all.
+    """
+    classes, counts = np.unique(np.asarray(data.labels), return_counts=True)
+    h, w = data.size
+    g = Graph()
+    rows = g.input("images", np.uint8, ("n", h, w)).reshape(h * w)
+    scores = estimator.emit(g, rows)
+    scores = scores * inverse_temperature + g.op("Softmax", scores) * boost
+    familiarity = Familiarity.fit(data.images, _set_aside(data, held_out)).emit(g, rows, (h, w))
+    if rejects:
+        symbols = np.arange(len(classes))
+        familiarity *= g.op("Softmax", scores).take(symbols).reduce("Sum", 1, keep=False)
+        scores = scores.take(symbols)
+    probabilities = g.op("Softmax", scores)
+    best = g.op("ArgMax", probabilities, axis=1, keepdims=0, dtype=np.int64)
+    g.output("probabilities", probabilities, ("n", len(classes)))
+    g.output("label", g.op("Gather", g.constant(classes), best), ("n",))
+    g.output("familiarity", familiarity, ("n",))
+
+    hashes = image_hashes(data.images)
+    fingerprint = hashlib.sha256(hashes.tobytes())
+    fingerprint.update(repr(np.asarray(data.labels).tolist()).encode())
+    manifest = {
+        **facts,
+        "classes": classes.tolist(),
+        "class_names": [data.name_of(c) for c in classes.tolist()],
+        "image_size": [h, w],
+        "convention": convention_of(data).to_dict(),
+        "thresholds": asdict(Thresholds.fit(data.images, held_out)),
+        "batch": g.batch,
+        "data": {
+            "images": len(data),
+            "class_counts": counts.tolist(),
+            "fingerprint": fingerprint.hexdigest(),
+        },
+        "versions": {
+            "glyphlab": __version__,
+            **{name: version(name) for name in ("numpy", "onnx", "scikit-learn")},
+        },
+    }
+    return Model(pack(g.serialize(), manifest, hashes))
+
+
+def _set_aside(data: Dataset, held_out: Answers | None) -> np.ndarray:
+    """(n,) which images set the limit of familiarity: validation images, in whole groups."""
+    rows = groups = np.arange(len(data))
+    if held_out is not None and len(np.unique(held_out.groups)) > 1:
+        rows, groups = held_out.rows, held_out.groups
+    if len(rows) > len(data) / 2:  # Cross-validation holds out everything, in turn.
+        names = np.random.default_rng(0).permutation(np.unique(groups))
+        rows = rows[np.isin(groups, names[::3])]
+    aside = np.zeros(len(data), bool)
+    aside[rows] = True
+    return aside
