@@ -51,7 +51,7 @@ def peer_grid(seed):
 
     x, y, *_ = datasets.load("sign-mnist")
     classes, y = np.unique(y, return_inverse=True)
-    whole = Problem(x, y, find_groups(x, y), np.ones(len(y)), len(classes))
+    whole = Problem(x, y, find_groups(x, y).groups, np.ones(len(y)), len(classes))
     part = whole.take(FINAL_CHECK.rounds(whole, 0)[0][0][0])
     (splits,) = Scheme().rounds(part, 0)
     with tempfile.TemporaryDirectory() as cache:

@@ -49,15 +49,16 @@ def test_image_hashes_never_change():
 
 def test_a_class_of_printed_symbols_can_still_be_split(digits):
     noise = np.random.default_rng(0).integers(0, 4, (40, 28, 28), np.uint8)
-    y, notes = np.arange(40) % 2, []
+    y = np.arange(40) % 2
     x = digits[0][y] // 2 + noise
     x[2] = x[0]
-    groups = find_groups(x, y, note=notes.append)
+    found = find_groups(x, y)
+    groups = found.groups
     assert groups[0] == groups[2] and len(set(groups)) == 39
-    assert "nearly all alike" in notes[0]
+    assert "nearly all alike" in found.warnings[0]
 
 
 def test_own_groups_are_joined_by_copies(digits):
     x, writers = digits[0][[0, 1, 2, 3, 4, 0]], np.array([0, 0, 1, 2, 3, 3])
-    groups = find_groups(x, np.zeros(6, int), writers)
+    groups = find_groups(x, np.zeros(6, int), writers).groups
     assert [list(groups).index(g) for g in groups] == [0, 0, 2, 3, 0, 0]

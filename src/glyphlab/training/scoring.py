@@ -21,7 +21,11 @@ def choose_groups(data: Dataset, groups: Any, note: Note) -> np.ndarray:
     if _is_none(groups):
         return np.arange(len(data))
     y = np.unique(np.asarray(data.labels), return_inverse=True)[1]
-    return find_groups(data.images, y, None if groups is None else read_groups(groups, data), note)
+    own = None if groups is None else read_groups(groups, data)
+    found = find_groups(data.images, y, own, data.ids)
+    for sentence in (*found.reasons, *found.warnings):
+        note(sentence)
+    return found.groups
 
 
 def _is_none(groups: Any) -> bool:

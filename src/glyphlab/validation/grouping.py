@@ -1,6 +1,6 @@
 """Which images must stay on one side of a split."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -11,13 +11,28 @@ from glyphlab.data.analysis.duplicates import image_hashes, near_duplicate_group
 _UNIFORM = 0.9  # A class is uniform if one group of near-duplicates holds more of it than this.
 
 
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    """(n,) group numbers, with sentences for the user.
+
+    `reasons` say what was grouped and why; there are none if next to nothing was. `warnings` say
+    where a score by these groups may still mislead.
+    """
+
+    groups: np.ndarray
+    reasons: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
 def find_groups(
     images: np.ndarray,
     y: np.ndarray,
     own: np.ndarray | None = None,
-    note: Callable[[str], None] = lambda text: None,
-) -> np.ndarray:
-    """(n,) group numbers: near-duplicates, joined with the user's `own` groups if there are any."""
+    names: np.ndarray | None = None,
+) -> Grouping:
+    """Related images, joined with the user's `own` groups. `names` are file names or ids."""
+    warnings: list[str] = []
+    note = warnings.append
     groups = near_duplicate_groups(images, y)
     sizes = np.bincount(groups)[groups]
     # With printed symbols, likeness is what a class looks like and no sign of copying. Held out
@@ -30,12 +45,12 @@ def find_groups(
             "those, the score holds only for images that are just as alike."
         )
     if own is None:
-        return groups
+        return Grouping(groups, (), tuple(warnings))
     joined = _join(own, groups)
     if 2 * len(np.unique(joined)) > len(np.unique(own)):
-        return joined
+        return Grouping(joined, (), tuple(warnings))
     note("Near-duplicates link most of your groups, so a score by those groups may be too high.")
-    return own
+    return Grouping(own, (), tuple(warnings))
 
 
 def _join(first: np.ndarray, second: np.ndarray) -> np.ndarray:
