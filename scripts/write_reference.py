@@ -5,13 +5,13 @@ from pathlib import Path
 import typer.main
 
 import glyphlab
-from glyphlab.cli import app
+from glyphlab.cli import COMMANDS, make_app
 
 PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
 
 
 def commands():
-    group = typer.main.get_command(app)
+    group = typer.main.get_command(make_app(COMMANDS))
     root = group.context_class(group, info_name="glyphlab", terminal_width=100)
     for name, command in group.commands.items():
         text = command.get_help(command.context_class(command, info_name=name, parent=root))

@@ -4,16 +4,16 @@ import importlib.util
 import io
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 
-from glyphlab import progress
+from glyphlab import options, progress
 from glyphlab.errors import GlyphlabError
+from glyphlab.options import Option, command
 from glyphlab.recipes.build import make_classifier
 from glyphlab.recipes.language import parse
-from glyphlab.results.provenance import recorded
-from glyphlab.results.runs import Folder, Run, running
+from glyphlab.results.runs import Run, running
 from glyphlab.results.text_tables import table
 from glyphlab.training.learning import held_out_answers, pose
 from glyphlab.training.trials import CrossValidator, Trial, rank
@@ -27,38 +27,36 @@ LINE_UP = ("quick", "svm", "knn", "forest", "logistic")
 _SIGNIFICANCE = 0.05
 
 
-@recorded
+@command
 def compare(
-    data: Any,
-    models: Sequence[str] | None = None,
+    data: options.Data,
+    models: Annotated[
+        Sequence[str] | None,
+        Option(
+            "Once for each; by default quick, svm, knn, forest, logistic and a short cnn.",
+            "RECIPE...",
+            ("--model", "-m"),
+        ),
+    ] = None,
     *,
-    folds: int | None = None,
-    repeats: int = 1,
-    holdout: float | None = None,
-    sample: float | None = None,
-    groups: Any = None,
-    positive: int | str | None = None,
-    out: Folder | None = None,
-    report: bool = True,
-    seed: int = 0,
-    device: str | None = None,
-    jobs: int | None = None,
-    cluster: str | None = None,
+    folds: options.Folds = None,
+    repeats: options.Repeats = 1,
+    holdout: options.Holdout = None,
+    sample: options.Sample = None,
+    groups: options.Groups = None,
+    positive: options.Positive = None,
+    out: options.Out = None,
+    report: options.Report = True,
+    seed: options.Seed = 0,
+    device: options.Device = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     verbose: bool = True,
-    **reading: Any,
+    **reading: Unpack[options.Loading],
 ) -> Run:
-    """Rank the recipes `models` by their accuracy on the same unseen images.
+    """Rank several recipes on the same unseen images.
 
-    Finished jobs are cached, so the same call resumes. Parameters not listed are as for `train`.
-
-    Parameters
-    ----------
-    models : by default quick, svm, knn, forest, logistic and, with PyTorch, a short cnn
-    folds : cross-validate with this many folds; by default 5
-    repeats : do so this many times, with other folds
-    holdout : instead of folds, hold out this share of the images
-    sample : use only this share of each class
-    cluster : the address of a Dask scheduler to run the jobs on
+    Finished jobs are cached, so the same call resumes.
     """
     scheme = Scheme(folds, repeats, holdout, sample)
     recipes = _recipes(models, seed, device)

@@ -3,25 +3,25 @@
 from dataclasses import replace
 from pathlib import Path
 
-from glyphlab import progress
+from glyphlab import options, progress
 from glyphlab.commands.train import train
 from glyphlab.data.load import load_data
-from glyphlab.results.provenance import recorded
-from glyphlab.results.runs import Folder, Run
+from glyphlab.options import command
+from glyphlab.results.runs import Run
 
 SAMPLE = Path(__file__).parent.parent / "bundled" / "mnist-sample.npz"
 
 
-@recorded
+@command
 def demo(
     *,
-    out: Folder | None = None,
-    report: bool = True,
-    seed: int = 0,
-    jobs: int | None = None,
+    out: options.Out = None,
+    report: options.Report = True,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
     verbose: bool = True,
 ) -> Run:
-    """Train on a sample of MNIST, then score and predict other digits. It needs no network."""
+    """Run the main job on bundled digits, offline."""
     with progress.shown(verbose):
         progress.note("Digits from MNIST, by Y. LeCun, C. Cortes and C. Burges (CC BY-SA 3.0)")
     sample = load_data(SAMPLE)

@@ -1,16 +1,16 @@
 """Score a saved model on labelled images."""
 
-import os
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Annotated, Any, Unpack
 
 import numpy as np
 
+from glyphlab import options
 from glyphlab.data.dataset import Dataset
 from glyphlab.errors import GlyphlabError
 from glyphlab.inference import Model, load_model
-from glyphlab.results.provenance import recorded
-from glyphlab.results.runs import Folder, Run, running
+from glyphlab.options import command
+from glyphlab.results.runs import Run, running
 from glyphlab.training.inputs import Note, load_unseen
 from glyphlab.training.scoring import choose_groups, describe_test, groups_column, one_against_rest
 from glyphlab.validation.answers import Answers
@@ -18,29 +18,21 @@ from glyphlab.validation.scores import score
 from glyphlab.wording import listed
 
 
-@recorded
+@command
 def evaluate(
-    model: Model | str | os.PathLike[str],
-    data: Any,
+    model: Annotated[Model | options.PathName, options.MODEL],
+    data: options.Data,
     *,
-    groups: Any = None,
-    out: Folder | None = None,
-    report: bool = True,
-    jobs: int | None = None,
+    groups: options.Groups = None,
+    out: options.Out = None,
+    report: options.Report = True,
+    jobs: options.Jobs = None,
     verbose: bool = True,
-    **reading: Any,
+    **reading: Unpack[options.LabelLoading],
 ) -> Run:
-    """Score `model` on `data`, leaving out the images that it was trained on.
+    """Score a saved model on labelled images.
 
-    Parameters
-    ----------
-    model : a Model, a model file or a run folder
-    data : anything that `load_data` reads, or a list of files; `reading` holds its options
-    groups : as for `train`; here they widen the interval
-    out : a folder to save the run in
-    report : write report.html there
-    jobs : how many threads to use; all by default
-    verbose : show notes and progress on stderr
+    Images that it was trained on are left out, and groups widen the interval.
     """
     with running("evaluate", out, jobs, verbose, report) as run:
         run.model = model = load_model(model)

@@ -1,13 +1,14 @@
 """Say what is in some data, and what is wrong with it."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any, Unpack
 
+from glyphlab import options
 from glyphlab.data.analysis.survey import overlap, survey
 from glyphlab.data.joining import both_splits
+from glyphlab.options import Option, command
 from glyphlab.report.wording import or_more
-from glyphlab.results.provenance import recorded
-from glyphlab.results.runs import Folder, Run, running
+from glyphlab.results.runs import Run, running
 from glyphlab.training.inputs import load
 from glyphlab.wording import counted, listed, shown_size
 
@@ -15,27 +16,25 @@ _CLASSES_SHOWN = 64
 _FAULTS_SHOWN = 20
 
 
-@recorded
+@command
 def inspect(
-    data: Any,
-    other: Any = None,
+    data: Annotated[Any, Option("A file, a folder or a named set.", "DATA")],
+    other: Annotated[
+        Any,
+        Option(
+            "Data to look for overlap with; by default, the test split.", "OTHER", argument=True
+        ),
+    ] = None,
     *,
-    out: Folder | None = None,
-    report: bool = True,
-    jobs: int | None = None,
+    out: options.Out = None,
+    report: options.Report = True,
+    jobs: options.Jobs = None,
     verbose: bool = True,
-    **reading: Any,
+    **reading: Unpack[options.Loading],
 ) -> Run:
-    """Describe `data`. Bad cells, rows and pictures are listed, and do not stop it.
+    """Say what is in some data, and what is wrong with it.
 
-    Parameters
-    ----------
-    data : anything that `load_data` reads, or a list of files; `reading` holds its options
-    other : data to look for overlap with; by default, the test split of `data` if it has one
-    out : a folder to save the run in
-    report : write report.html there
-    jobs : how many threads to use; all by default
-    verbose : show progress on stderr
+    Bad cells, rows and pictures are listed, and do not stop it.
     """
     with running("inspect", out, jobs, verbose, report) as run:
         faults: list[str] = []

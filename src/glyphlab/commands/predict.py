@@ -1,48 +1,34 @@
 """Label images with a saved model."""
 
-import os
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Unpack
 
 import numpy as np
 
-from glyphlab import cores, progress
+from glyphlab import cores, options, progress
 from glyphlab.data.dataset import Dataset
 from glyphlab.inference import Model, load_model
+from glyphlab.options import Option, command
 from glyphlab.results.outputs import check_output, show_images
 from glyphlab.results.predictions import Layout, Predictions, choose_layout
-from glyphlab.results.provenance import check_keywords
 from glyphlab.training.inputs import Note, load_unseen
 
 
+@command
 def predict(
-    model: Model | str | os.PathLike[str],
-    data: Any,
+    model: Annotated[Model | options.PathName, options.MODEL],
+    data: options.Data,
     *,
-    output: str | os.PathLike[str] | None = None,
-    probabilities: bool = False,
-    names: bool = False,
-    like: str | os.PathLike[str] | None = None,
-    show: str | os.PathLike[str] | None = None,
-    jobs: int | None = None,
+    output: options.Output = None,
+    probabilities: Annotated[bool, Option("Add a column for each class.")] = False,
+    names: options.Names = False,
+    like: options.Like = None,
+    show: options.Show = None,
+    jobs: options.Jobs = None,
     verbose: bool = True,
-    **reading: Any,
+    **reading: Unpack[options.PixelLoading],
 ) -> Predictions:
-    """Label the images of `data`.
-
-    Parameters
-    ----------
-    model : a Model, a model file, a run folder or "digits"
-    data : anything that `load_data` reads, or a list of files; `reading` holds its options
-    output : a CSV file to write
-    probabilities : give that file a column for each class
-    names : answer with the classes' display names
-    like : a sample submission, whose header and ids the file takes
-    show : a folder in which to save each image as the model saw it
-    jobs : how many threads to use; all by default
-    verbose : show notes and progress on stderr
-    """
-    check_keywords(predict, reading)
+    """Label images or pictures with a saved model."""
     check_output(output, model, data, like, reading.get("labels"))
     unreadable: list[str] | None = None if like else []  # A submission needs every one of its rows.
     with progress.shown(verbose), cores.limit(jobs):

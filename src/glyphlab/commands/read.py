@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from glyphlab import cores, progress
 from glyphlab.data.picture_inputs import Batch, gather, texts_for
 from glyphlab.errors import GlyphlabError
 from glyphlab.inference import Model, load_model
+from glyphlab.options import MODEL, Jobs, Names, Option, Output, PathName, Show, command
 from glyphlab.reading.lattice.recognizer import Finder, Options, Reader
 from glyphlab.reading.results import Reading
 from glyphlab.reading.transcripts import Transcripts, score_texts, split_symbols
@@ -21,35 +22,40 @@ from glyphlab.wording import counted, listed
 Labels = Sequence[str | None]
 
 
+@command
 def read(
-    model: Model | str | os.PathLike[str],
-    pictures: Any,
+    model: Annotated[Model | PathName, MODEL],
+    pictures: Annotated[Any, Option("Pictures, folders of them, or arrays of strips.", "INPUT...")],
     *,
-    guesses: int | None = None,
-    length: int | None = None,
-    cells: int | None = None,
-    pad: int | None = None,
-    names: bool = False,
-    finder: Finder = "auto",
-    labels: str | os.PathLike[str] | Sequence[str] | None = None,
-    output: str | os.PathLike[str] | None = None,
-    show: str | os.PathLike[str] | None = None,
-    jobs: int | None = None,
+    guesses: Annotated[
+        int | None, Option("Write the N best readings in each row, with no header.", "N")
+    ] = None,
+    length: Annotated[int | None, Option("Each picture holds N symbols.", "N")] = None,
+    cells: Annotated[
+        int | None, Option("Cut N equal windows, as for form boxes or a meter.", "N")
+    ] = None,
+    pad: Annotated[
+        int | None, Option("Write each label as N characters, led by zeros.", "N")
+    ] = None,
+    names: Names = False,
+    finder: Annotated[
+        Finder, Option("Look for writing on paper, or tiles on a background.", "auto|ink|tiles")
+    ] = "auto",
+    labels: Annotated[
+        PathName | Sequence[str] | None,
+        Option(
+            "The right texts, to score against. By default, a labels.csv among the pictures, or "
+            "their names if those look like texts.",
+            "FILE|names|none",
+            python="Or a text for each picture.",
+        ),
+    ] = None,
+    output: Output = None,
+    show: Show = None,
+    jobs: Jobs = None,
     verbose: bool = True,
 ) -> Transcripts:
-    """Read each picture, and score the readings if there are labels.
-
-    Parameters
-    ----------
-    model : a Model, a model file, a run folder or "digits"
-    pictures, guesses, length, cells, pad, names, finder : as for `Model.read`
-    labels : a CSV file, a text for each picture, "names" for the files' names, or "none". By
-        default, a labels.csv in the pictures' folder, or else names that look like texts
-    output : a CSV file to write
-    show : a folder in which to save the symbols as the model saw them
-    jobs : how many threads to use; all by default
-    verbose : show notes and progress on stderr
-    """
+    """Read pictures that hold a row of symbols, or several rows."""
     options = Options(1 if guesses is None else guesses, length, cells, pad, names, finder)
     with progress.shown(verbose), cores.limit(jobs):
         check_output(output, model, pictures, labels)

@@ -1,14 +1,15 @@
 """Divide labelled images in two, without parting related ones."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
+from glyphlab import options
 from glyphlab.data.dataset import Dataset
 from glyphlab.errors import GlyphlabError
+from glyphlab.options import command
 from glyphlab.progress import note, shown
-from glyphlab.results.provenance import check_keywords
 from glyphlab.steps.rules import SHARE, check_seed
 from glyphlab.training.inputs import load, require_labels
 from glyphlab.training.scoring import choose_groups, groups_column
@@ -16,24 +17,20 @@ from glyphlab.validation.splits import partition
 from glyphlab.wording import listed
 
 
+@command
 def split(
-    data: Any,
+    data: options.Data,
     share: float,
     *,
-    groups: Any = None,
-    seed: int = 0,
+    groups: options.Groups = None,
+    seed: options.Seed = 0,
     verbose: bool = True,
-    **reading: Any,
+    **reading: Unpack[options.Loading],
 ) -> tuple[Dataset, Dataset]:
     """A random `share` of each class, rounded up, and the rest. Both keep the images' order.
 
-    Parameters
-    ----------
-    data : anything that `load_data` reads; `reading` holds its options. A test split is left out
-    groups : as for `train`. The share is of the groups, and each stays on one side
-    verbose : show notes on stderr
+    The share is of the groups, and each stays on one side. A test split is left out.
     """
-    check_keywords(split, reading)
     if not SHARE.allows(share) or share == 1:
         raise GlyphlabError(
             "The share is a number between 0 and 1, as in split(data, 0.8) or split((X, y), 0.8)."

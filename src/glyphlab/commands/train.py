@@ -2,13 +2,13 @@
 
 import time
 from dataclasses import replace
-from os import PathLike
-from typing import Any
+from typing import Annotated, Unpack
 
+from glyphlab import options
 from glyphlab.errors import GlyphlabError
+from glyphlab.options import Option, command
 from glyphlab.recipes.build import make_classifier
-from glyphlab.results.provenance import recorded
-from glyphlab.results.runs import Folder, Run, running
+from glyphlab.results.runs import Run, running
 from glyphlab.training.budget import Budget, learn_within, parse_seconds
 from glyphlab.training.learning import adopt, keeping, learn_and_use
 from glyphlab.training.outcome import Outcome, learn_recipe
@@ -18,45 +18,36 @@ from glyphlab.validation.problem import Problem
 _AROUND_LEARNING = 4.0  # Seconds of a budget that are kept for starting, saving and the report.
 
 
-@recorded
+@command
 def train(
-    data: Any,
-    model: str | None = None,
+    data: options.Data,
+    model: Annotated[
+        str | None, Option("By default quick; see glyphlab models.", "RECIPE", ("--model", "-m"))
+    ] = None,
     *,
-    budget: str | float | None = None,
-    test: Any = None,
-    predict: Any = None,
-    like: str | PathLike[str] | None = None,
-    groups: Any = None,
-    positive: int | str | None = None,
-    check_labels: bool = False,
-    out: Folder | None = None,
-    report: bool = True,
-    seed: int = 0,
-    device: str | None = None,
-    jobs: int | None = None,
+    budget: Annotated[
+        str | float | None,
+        Option("Instead, the best model in a time such as 2m.", "TIME", python="Or in seconds."),
+    ] = None,
+    test: options.Test = None,
+    predict: options.Predict = None,
+    like: options.Like = None,
+    groups: options.Groups = None,
+    positive: options.Positive = None,
+    check_labels: Annotated[
+        bool, Option("Cross-validate, to look for wrong labels among all the images.")
+    ] = False,
+    out: options.Out = None,
+    report: options.Report = True,
+    seed: options.Seed = 0,
+    device: options.Device = None,
+    jobs: options.Jobs = None,
     verbose: bool = True,
-    **reading: Any,
+    **reading: Unpack[options.Loading],
 ) -> Run:
-    """Estimate the accuracy of the recipe `model` on unseen images, then train it on all of `data`.
+    """Train a model and measure it on unseen images.
 
-    Parameters
-    ----------
-    data : anything that `load_data` reads, or a list of files; `reading` holds its options
-    model : by default "quick"
-    budget : instead of a recipe, the best model that fits in a time such as "2m", or in seconds
-    test : labelled images to score; by default, the test split of `data` if it has a labelled one
-    predict : images to label; by default, the test split of `data` if it has an unlabelled one
-    like : a sample submission, whose header and ids the predictions take
-    groups : what stays on one side of a split besides near-duplicates: the name of a column, a
-        file or a sequence with a value for each image; or "none" to split at random
-    positive : learn this label against all the others
-    check_labels : cross-validate, so that every training label can be checked
-    out : a folder to save the run in
-    report : write report.html there
-    device : where networks train: "auto", "cpu", "cuda" or "mps"
-    jobs : how many threads to use; all by default
-    verbose : show notes and progress on stderr
+    The accuracy is estimated on held-out images, and then the model is trained on all of `data`.
     """
     start = time.perf_counter()
     if budget is not None and (model is not None or check_labels):

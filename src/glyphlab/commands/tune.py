@@ -1,13 +1,12 @@
 """Search a recipe's parameters, and train the winner."""
 
 from dataclasses import replace
-from os import PathLike
-from typing import Any
+from typing import Annotated, Unpack
 
-from glyphlab import progress
+from glyphlab import options, progress
 from glyphlab.errors import GlyphlabError
-from glyphlab.results.provenance import recorded
-from glyphlab.results.runs import Folder, Run, running
+from glyphlab.options import Option, command
+from glyphlab.results.runs import Run, running
 from glyphlab.results.text_tables import table
 from glyphlab.training.learning import keeping, learn_and_use
 from glyphlab.training.outcome import Outcome, learn_recipe
@@ -21,42 +20,40 @@ FINAL_CHECK = Scheme(holdout=0.2)
 _ROWS_SHOWN = 10
 
 
-@recorded
+@command
 def tune(
-    data: Any,
-    model: str = "quick",
+    data: options.Data,
+    model: Annotated[
+        str, Option("With lists of values to try.", "RECIPE", ("--model", "-m"))
+    ] = "quick",
     *,
-    search: str | None = None,
-    trials: int | None = None,
-    refine: bool = False,
-    folds: int | None = None,
-    repeats: int = 1,
-    holdout: float | None = None,
-    sample: float | None = None,
-    test: Any = None,
-    predict: Any = None,
-    like: str | PathLike[str] | None = None,
-    groups: Any = None,
-    positive: int | str | None = None,
-    out: Folder | None = None,
-    report: bool = True,
-    seed: int = 0,
-    device: str | None = None,
-    jobs: int | None = None,
-    cluster: str | None = None,
+    search: Annotated[
+        str | None, Option("By default grid; with --trials, random.", "grid|random|tpe")
+    ] = None,
+    trials: Annotated[int | None, Option("For random and tpe; by default 20.", "N")] = None,
+    refine: Annotated[bool, Option("Then search more finely around the best.")] = False,
+    folds: options.Folds = None,
+    repeats: options.Repeats = 1,
+    holdout: options.Holdout = None,
+    sample: options.Sample = None,
+    test: options.Test = None,
+    predict: options.Predict = None,
+    like: options.Like = None,
+    groups: options.Groups = None,
+    positive: options.Positive = None,
+    out: options.Out = None,
+    report: options.Report = True,
+    seed: options.Seed = 0,
+    device: options.Device = None,
+    jobs: options.Jobs = None,
+    cluster: options.Cluster = None,
     verbose: bool = True,
-    **reading: Any,
+    **reading: Unpack[options.Loading],
 ) -> Run:
-    """Try the values listed in the recipe `model`, or its default spaces, and train the best.
+    """Search a recipe's parameters, and train the winner.
 
-    A fifth of the images is kept out of the search, and gives the winner's validation score. The
-    saved model is trained on all. Parameters not listed are as for `train` and `compare`.
-
-    Parameters
-    ----------
-    search : "grid", "random" or "tpe"; by default a grid, or random if `trials` is given
-    trials : how many recipes a random or tpe search tries; by default 20
-    refine : then try values between the best one's and their neighbours
+    A recipe without lists is searched in its default spaces. A fifth of the images is kept out of
+    the search, and gives the winner's validation score. The saved model is trained on all.
     """
     scheme = Scheme(folds, repeats, holdout, sample)
     plan = plan_search(model, search, trials, refine, seed, device)

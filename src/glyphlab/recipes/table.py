@@ -3,9 +3,10 @@
 import inspect
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
 from glyphlab.errors import GlyphlabError, did_you_mean
+from glyphlab.options import Option
 from glyphlab.steps.augment import Augment
 from glyphlab.steps.base import Classifier, Step
 from glyphlab.steps.classifiers.knn import KNN
@@ -78,8 +79,12 @@ def find(name: str) -> Entry:
     return STEPS[name]
 
 
-def models(name: str | None = None) -> dict[str, dict[str, Any]]:
-    """Describe every step, or the one called `name`: its purpose, parameters and search space."""
+def models(
+    name: Annotated[
+        str | None, Option("Explain this step's parameters.", "STEP", argument=True)
+    ] = None,
+) -> dict[str, dict[str, Any]]:
+    """List the steps of recipes, with their parameters."""
     return {n: _describe(find(n)) for n in ([name] if name else STEPS)}
 
 

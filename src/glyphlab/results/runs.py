@@ -12,12 +12,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from glyphlab import cores, progress
+from glyphlab import cores, progress, provenance
 from glyphlab.data.dataset import Dataset
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import write_atomically
 from glyphlab.inference import Model
-from glyphlab.results import provenance as calls
 from glyphlab.results.diagnostics import SUSPECTS, add_findings
 from glyphlab.results.predictions import Predictions
 from glyphlab.validation.answers import Answers
@@ -139,7 +138,7 @@ def running(
     """A run for the block to fill in. It is saved at the end if `out` is given."""
     start = time.perf_counter()
     run = Run({"command": command, "version": __version__, "notes": []})
-    run.call, run.with_report = calls.current(), report
+    run.call, run.with_report = provenance.current(), report
     was_there = out is None or Path(out).expanduser().exists()
     folder = None if out is None else _claim(out)  # A bad folder is found before the work is done.
     with progress.shown(verbose):

@@ -4,9 +4,11 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import platformdirs
+
+from glyphlab.options import Option
 
 MOST_BYTES = 2_000_000_000
 SUFFIX = ".fold"
@@ -19,8 +21,8 @@ def cache_folder() -> Path:
     )
 
 
-def cache_info(*, clear: bool = False) -> dict[str, Any]:
-    """Where finished fold jobs are kept and how many there are, after removing all if `clear`."""
+def cache_info(*, clear: Annotated[bool, Option("Remove them all.")] = False) -> dict[str, Any]:
+    """Show or clear the finished jobs that let a run resume."""
     if clear:
         trim(0)
     sizes = [size for _, size, _ in _entries()]

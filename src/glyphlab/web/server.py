@@ -2,41 +2,39 @@
 
 import errno
 import logging
-import os
 import socket
 from collections.abc import Sequence
 from contextlib import suppress
 from ipaddress import ip_address
+from typing import Annotated
 
-from glyphlab import cores, progress
+from glyphlab import cores, options, progress
 from glyphlab.errors import GlyphlabError, require
 from glyphlab.inference import Model
+from glyphlab.options import Option, command
 
 _SECONDS_TO_FINISH = 5  # After Ctrl-C, for the requests that are under way.
 
 
+@command
 def serve(
-    model: Model | str | os.PathLike[str] = "digits",
+    model: Annotated[Model | options.PathName, options.MODEL] = "digits",
     *,
-    host: str = "127.0.0.1",
-    port: int = 8000,
-    collect: str | os.PathLike[str] | None = None,
-    allow_hosts: Sequence[str] = (),
-    jobs: int | None = None,
+    host: Annotated[
+        str, Option("Where to listen. 0.0.0.0 lets in other devices, unchecked.", "ADDRESS")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option("0 takes any free port.", "N")] = 8000,
+    collect: Annotated[
+        options.PathName | None, Option("Save corrections here, in class folders.", "DIR")
+    ] = None,
+    allow_hosts: Annotated[
+        Sequence[str],
+        Option("Answer to this host name too, as a proxy's.", "NAME...", ("--allow-host",)),
+    ] = (),
+    jobs: options.Jobs = None,
     verbose: bool = True,
 ) -> None:
-    """Answer with a page and an HTTP API until interrupted.
-
-    Parameters
-    ----------
-    model : a Model, a model file, a run folder or "digits"
-    host : the address to listen on; "0.0.0.0" lets in other devices, with no password
-    port : 0 takes any free one
-    collect : a folder in which to save corrections, in a folder for each class
-    allow_hosts : further names under which the server may be reached, such as a proxy's
-    jobs : how many threads to use; all by default
-    verbose : show the address and other notes on stderr
-    """
+    """Serve a page to draw on, and an HTTP API."""
     for module in ("fastapi", "python_multipart", "uvicorn"):
         require(module, "serve", "glyphlab serve")
     import uvicorn

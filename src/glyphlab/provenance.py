@@ -1,22 +1,14 @@
-"""How a run was asked for: checking its options, and remembering the call for its report."""
+"""How a run was asked for, so that its report can say how to repeat it."""
 
-import functools
 import inspect
 import os
 import shlex
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
-from typing import Any, ParamSpec, TypeVar
-
-from glyphlab.errors import GlyphlabError, did_you_mean
-
-P = ParamSpec("P")
-R = TypeVar("R")
+from typing import Any
 
 _LONGEST_LIST = 100
-_FAMILIAR_NAMES = {"random_state": "seed", "n_jobs": "jobs", "cv": "folds"}  # In scikit-learn.
-_READING = ("labels", "label_column", "size", "pixel_range", "class_names")
 _call: ContextVar[str] = ContextVar("call", default="")
 
 
@@ -58,33 +50,10 @@ def _quoted(word: str) -> str:
     return f"$'{''.join(keep)}'"
 
 
-def check_keywords(function: Callable[..., Any], keywords: Iterable[str]) -> None:
-    """A command's function hands the keywords that it lacks to `load_data`, if they are its."""
-    own = [
-        p.name for p in inspect.signature(function).parameters.values() if p.kind != p.VAR_KEYWORD
-    ]
-    for name in sorted(set(keywords).difference(own, _READING)):
-        hint = did_you_mean(_FAMILIAR_NAMES.get(name, name), [*own, *_READING])
-        raise GlyphlabError(f"{function.__name__} has no option {name}.{hint}")
-
-
-def recorded(function: Callable[P, R]) -> Callable[P, R]:
-    """Remember each call of a command's function as Python code."""
-    signature = inspect.signature(function)
-
-    @functools.wraps(function)
-    def remembered(*args: P.args, **keywords: P.kwargs) -> R:
-        check_keywords(function, keywords)
-        with _remembering(_as_python(function.__name__, signature, args, keywords)):
-            return function(*args, **keywords)
-
-    return remembered
-
-
-def _as_python(
-    name: str, signature: inspect.Signature, args: tuple[Any, ...], keywords: dict[str, Any]
-) -> str:
-    """Values that were given in memory stand as variables, each explained in a comment."""
+def called(
+    function: Callable[..., Any], args: tuple[Any, ...], keywords: dict[str, Any]
+) -> AbstractContextManager[None]:
+    """A block for a Python call. Values that were given in memory stand as variables."""
     comments = []
 
     def written(variable: str, value: Any) -> str:
@@ -96,9 +65,11 @@ def _as_python(
             comments.append(f"# {variable}: the {type(value).__name__}{of} that was given\n")
             return variable
 
-    parts = [written(*pair) for pair in zip(signature.parameters, args, strict=False)]
+    names = inspect.signature(function).parameters
+    parts = [written(*pair) for pair in zip(names, args, strict=False)]
     parts += [f"{key}={written(key, value)}" for key, value in keywords.items() if key != "out"]
-    return f"import glyphlab\n\n{''.join(comments)}run = glyphlab.{name}({', '.join(parts)})"
+    call = f"run = glyphlab.{function.__name__}({', '.join(parts)})"
+    return _remembering(f"import glyphlab\n\n{''.join(comments)}{call}")
 
 
 def _literal(value: Any) -> Any:

@@ -1,24 +1,25 @@
 import shutil
 import subprocess
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 import pytest
 
 import glyphlab
-from glyphlab.results import provenance as calls
+from glyphlab import options, provenance
 
 
-@calls.recorded
-def train(data, model=None, *, seed=0, out=None, **reading):
-    return calls.current()
+@options.command
+def train(data, model=None, *, seed=0, out=None, **loading: Unpack[options.Loading]):
+    return provenance.current()
 
 
 @pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
 def test_a_shell_reads_the_command_back_as_it_was_typed():
     words = ["train", "it's $(here) `x`.csv", "-m", "nzv | svm(C=5)", "tab\t\x1b\\'é\udcff", ""]
-    with calls.typed([*words[:2], "--out", "run", *words[2:], "--out=other"]):
-        command = calls.current()
+    with provenance.typed([*words[:2], "--out", "run", *words[2:], "--out=other"]):
+        command = provenance.current()
     assert command.isprintable()
     script = "glyphlab() { printf '%s\\0' \"$@\"; }; " + command
     echoed = subprocess.run(["bash", "-c", script], capture_output=True, check=True).stdout
@@ -30,7 +31,7 @@ def test_a_python_call_is_written_as_python():
     assert code.splitlines()[-1] == (
         "run = glyphlab.train(\"it's.csv\", ['a', 'b'], seed=3, class_names={1: 'x'})"
     )
-    assert calls.current() == ""
+    assert provenance.current() == ""
 
 
 def test_values_in_memory_stand_as_variables():
@@ -42,7 +43,7 @@ def test_values_in_memory_stand_as_variables():
 
 
 def test_the_outermost_call_counts():
-    with calls.typed(["demo"]):
+    with provenance.typed(["demo"]):
         assert train("x") == "glyphlab demo"
 
 
