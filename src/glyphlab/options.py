@@ -128,6 +128,9 @@ Report = Annotated[bool, Option("Whether to write report.html.")]
 Output = Annotated[
     PathName | None, Option("The CSV file to write, instead of stdout.", "FILE", ("--output", "-o"))
 ]
+Force = Annotated[
+    bool, Option("Replace that file even if it is an input, or not this command's earlier output.")
+]
 Names = Annotated[bool, Option("Answer with the classes' display names.")]
 Show = Annotated[PathName | None, Option("Save what the model saw in this folder.", "DIR")]
 

@@ -70,7 +70,7 @@ def test_models(command):
         (["train", "one-class.npz"], "has the label 3"),
         (["predict", "train.csv", "test.csv"], "not a model file"),
         (["predict", "absent.onnx", "test.csv"], "Cannot read the model"),
-        (["predict", "absent.onnx", "test.csv", "-o", "test.csv"], "would replace test.csv"),
+        (["predict", "absent.onnx", "test.csv", "-o", "test.csv"], "is one of the inputs"),
         (["compare", "train.csv", "--folds", "3", "--holdout", "0.2"], "not both"),
         (["compare", "train.csv", "--sample", "0.001"], "too few to split"),
         (["tune", "train.csv", "-m", "svm(C=[1, -1])"], "C must be"),

@@ -102,6 +102,7 @@ def test_what_cannot_be_opened():
             open_picture(source)
 
 
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("form", ["WEBP", "PNG", "JPEG"])
 def test_damaged_exif_gives_the_picture_or_a_message(form):
     picture, stream = Image.fromarray(GREY), io.BytesIO()
@@ -124,3 +125,37 @@ def test_resize_keeps_proportions_and_the_background():
     resized = resize(image, (8, 8))
     np.testing.assert_array_equal(resized < 100, expected)
     assert (resized[:, 0] == 200).all()
+
+
+@pytest.mark.parametrize("bits", [10, 12, 14])
+def test_fewer_bits_stored_in_sixteen(bits):
+    stored = np.rint(GREY * ((2**bits - 1) / 255)).astype(np.uint16)
+    np.testing.assert_array_equal(open_picture(saved(stored)), GREY)
+
+
+def test_a_dark_picture_widened_to_sixteen_bits_stays_dark():
+    np.testing.assert_array_equal(open_picture(saved(np.uint16(GREY // 20) * 257)), GREY // 20)
+
+
+def test_colours_are_kept_for_three_channels():
+    colours = np.dstack([GREY, 255 - GREY, GREY // 2])
+    exif = Image.Exif()
+    exif[0x0112] = 3
+    turned = saved(colours[::-1, ::-1].copy(), exif=exif)
+    np.testing.assert_array_equal(open_picture(turned, channels=3), colours)
+    wide = saved(GREY.astype(np.uint16) * 257)
+    np.testing.assert_array_equal(open_picture(wide, channels=3), np.dstack([GREY] * 3))
+    red_ink = np.uint8(INK[..., None] * [200, 0, 0, 255])
+    expected = np.where(INK[..., None], [200, 0, 0], 255)
+    np.testing.assert_array_equal(open_picture(saved(red_ink), channels=3), expected)
+
+
+def test_avif():
+    opened = open_picture(saved(np.full((64, 48, 3), 90, np.uint8), "AVIF"))
+    np.testing.assert_allclose(opened.astype(int), np.full((64, 48), 90), atol=3)
+
+
+def test_pages_are_not_dropped():
+    pages = saved(GREY, "TIFF", save_all=True, append_images=[Image.fromarray(255 - GREY)])
+    with pytest.raises(GlyphlabError, match="has 2 pages"):
+        open_picture(pages)

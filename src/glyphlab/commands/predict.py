@@ -7,9 +7,10 @@ import numpy as np
 
 from glyphlab import cores, options, progress
 from glyphlab.data.dataset import Dataset
+from glyphlab.files import check_output
 from glyphlab.inference import Model, load_model
 from glyphlab.options import Option, command
-from glyphlab.results.outputs import check_output, show_images
+from glyphlab.results.outputs import show_images
 from glyphlab.results.predictions import Layout, Predictions, choose_layout
 from glyphlab.training.inputs import Note, load_unseen
 
@@ -20,6 +21,7 @@ def predict(
     data: options.Data,
     *,
     output: options.Output = None,
+    force: options.Force = False,
     probabilities: Annotated[bool, Option("Add a column for each class.")] = False,
     names: options.Names = False,
     like: options.Like = None,
@@ -29,7 +31,7 @@ def predict(
     **reading: Unpack[options.PixelLoading],
 ) -> Predictions:
     """Label images or pictures with a saved model."""
-    check_output(output, model, data, like, reading.get("labels"))
+    check_output(output, "predictions", [model, data, like, reading.get("labels")], force)
     unreadable: list[str] | None = None if like else []  # A submission needs every one of its rows.
     with progress.shown(verbose), cores.limit(jobs):
         model = load_model(model)
@@ -44,7 +46,7 @@ def predict(
         if show is not None:
             show_images(show, layout.ids.tolist(), (images.images[at] for at in layout.order))
         if output is not None:
-            answers.save(output)
+            answers.save(output, force)
             progress.note(f"Wrote {len(answers):,} predictions to {output}")
     return answers
 

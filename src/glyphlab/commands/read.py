@@ -11,12 +11,13 @@ import numpy as np
 from glyphlab import cores, progress
 from glyphlab.data.picture_inputs import Batch, gather, texts_for
 from glyphlab.errors import GlyphlabError
+from glyphlab.files import check_output
 from glyphlab.inference import Model, load_model
-from glyphlab.options import MODEL, Jobs, Names, Option, Output, PathName, Show, command
+from glyphlab.options import MODEL, Force, Jobs, Names, Option, Output, PathName, Show, command
 from glyphlab.reading.lattice.recognizer import Finder, Options, Reader
 from glyphlab.reading.results import Reading
 from glyphlab.reading.transcripts import Transcripts, score_texts, split_symbols
-from glyphlab.results.outputs import check_output, show_images
+from glyphlab.results.outputs import show_images
 from glyphlab.wording import counted, listed
 
 Labels = Sequence[str | None]
@@ -51,6 +52,7 @@ def read(
         ),
     ] = None,
     output: Output = None,
+    force: Force = False,
     show: Show = None,
     jobs: Jobs = None,
     verbose: bool = True,
@@ -58,9 +60,8 @@ def read(
     """Read pictures that hold a row of symbols, or several rows."""
     options = Options(1 if guesses is None else guesses, length, cells, pad, names, finder)
     with progress.shown(verbose), cores.limit(jobs):
-        check_output(output, model, pictures, labels)
+        check_output(output, "readings", [model, pictures, labels], force)
         model, batches = load_model(model), gather(pictures)
-        check_output(output, [batch.label_file for batch in batches])
         reader, files = Reader(model, options), _names(batches)
         truth = _labels(labels, batches, files)
         outcomes = list(reader.read_all(batches))
@@ -79,7 +80,7 @@ def read(
             rows = ([symbol.image for symbol in r.symbols] if r else [] for r in readings)
             show_images(show, files, (np.hstack(row or empty) for row in rows))
         if output is not None:
-            result.save(output)
+            result.save(output, force)
             progress.note(f"Wrote the readings of {counted(len(result), 'picture')} to {output}")
     return result
 
@@ -88,7 +89,7 @@ def _names(batches: list[Batch]) -> list[str]:
     if len(batches) == 1:
         return batches[0].names
     return [
-        name if name == batch.source else f"{batch.source}/{name}"
+        name if batch.names[0] == batch.source else f"{batch.source}/{name}"
         for batch in batches
         for name in batch.names
     ]

@@ -17,8 +17,9 @@ from glyphlab.data.labels.lists import with_label_file
 from glyphlab.data.labels.values import class_names_for, text_array
 from glyphlab.data.matching import Template
 from glyphlab.data.options import LoadOptions, Size, parse_range, parse_size
-from glyphlab.data.sources import exists, in_folder, in_zip, is_file, on_disk, user_path
+from glyphlab.data.sources import in_folder, in_zip, on_disk
 from glyphlab.errors import GlyphlabError, did_you_mean
+from glyphlab.files import exists, is_file, user_path
 from glyphlab.wording import listed, quoted, shown_size
 
 _DIGIT_NAMES: dict[int | str, str] = {digit: str(digit) for digit in range(10)}
@@ -99,7 +100,7 @@ def _listed_sources(source: Any) -> Sequence[Any]:
 def _read_all(sources: list[Any], options: LoadOptions) -> Dataset:
     if len(sources) > 1 and all(_is_path(s) and is_file(s) for s in sources):
         files = [replace(on_disk(s), parts=(os.fspath(s),)) for s in sources]
-        if all(file.named_kind == "picture" for file in files):  # One set, so one size.
+        if all(file.named_kind in ("picture", "pdf") for file in files):  # One set, so one size.
             return picture_sets.from_files(files, listed(file.name for file in files), options)
     parts: dict[int, Dataset] = {}
     # Pictures are brought to the convention of the other sources, so those are read first.

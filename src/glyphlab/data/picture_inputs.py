@@ -11,20 +11,21 @@ import numpy as np
 
 from glyphlab.data import names
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.formats.arrays import as_array, from_array
-from glyphlab.data.formats.picture_sets import file_ids, open_one
+from glyphlab.data.formats.arrays import as_array, stack_to_bytes
+from glyphlab.data.formats.picture_sets import file_ids, open_one, pages_of
 from glyphlab.data.labels.lists import Listing, stored_array
 from glyphlab.data.labels.values import as_texts, text_array
 from glyphlab.data.load import load_data
 from glyphlab.data.options import LoadOptions
-from glyphlab.data.sources import File, exists, in_folder, is_file, on_disk, user_path
+from glyphlab.data.sources import File, in_folder, on_disk
 from glyphlab.errors import GlyphlabError
+from glyphlab.files import exists, is_file, user_path
 
 
 def is_one_picture(source: Any) -> bool:
     """Whether `source` is a picture, as opposed to a stack, a list, a folder or a data file."""
     if isinstance(source, str | os.PathLike):
-        return is_file(source) and on_disk(source).kind() == "picture"
+        return is_file(source) and on_disk(source).kind() == "picture" and not _pages(source)[1:]
     if hasattr(source, "shape"):
         return len(source.shape) == 2 or (len(source.shape) == 3 and source.shape[2] in (1, 3, 4))
     return isinstance(source, bytes | bytearray | memoryview | io.IOBase) or any(
@@ -32,12 +33,20 @@ def is_one_picture(source: Any) -> bool:
     )
 
 
-def grey_of(picture: Any, at_least: int | None = None) -> np.ndarray:
-    """(h, w) bytes from a path, a file's bytes, an open file, a Pillow image or an array."""
-    if isinstance(picture, File):
-        return open_one((picture.name, picture), at_least)
+def _pages(path: str | os.PathLike[str]) -> list[File]:
+    return pages_of(replace(on_disk(path), parts=(os.fspath(path),)))
+
+
+def pixels_of(picture: Any, channels: int = 1, at_least: int | None = None) -> np.ndarray:
+    """(h, w) bytes, or (h, w, 3) for three `channels`, from one picture in any form.
+
+    That is a path, a file's bytes, an open file, a Pillow image or an array. A large JPEG is
+    decoded smaller, down to `at_least` pixels a side. Any number of threads may call this.
+    """
     if isinstance(picture, str | os.PathLike):
-        return grey_of(on_disk(picture), at_least)
+        picture = on_disk(picture)
+    if isinstance(picture, File):
+        return open_one((picture.name, picture), at_least, channels)
     if not is_one_picture(picture):
         found = getattr(picture, "shape", type(picture).__name__)
         raise GlyphlabError(
@@ -45,9 +54,13 @@ def grey_of(picture: Any, at_least: int | None = None) -> np.ndarray:
             "array of shape (height, width), with or without channels."
         )
     if hasattr(picture, "shape"):
-        array = as_array(picture, "the picture")
-        return from_array(array[None], "the picture", LoadOptions()).images[0]
-    return open_one(("the picture", picture), at_least)
+        array = as_array(picture, "the picture")[None]
+        return stack_to_bytes(array, "the picture", LoadOptions(), channels)[0][0]
+    return open_one(("the picture", picture), at_least, channels)
+
+
+def grey_of(picture: Any, at_least: int | None = None) -> np.ndarray:
+    return pixels_of(picture, 1, at_least)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,12 +83,14 @@ def gather(source: Any) -> list[Batch]:
     if isinstance(source, list):
         return [batch for item in source for batch in gather(item)]
     is_path = isinstance(source, str | os.PathLike)
+    if is_path and is_file(source) and on_disk(source).kind() == "picture":
+        return [Batch(os.fspath(source), pages := _pages(source), file_ids(pages), True)]
     if is_one_picture(source):
-        name = os.fspath(source) if is_path else "picture"
-        return [Batch(name, [source], [name.encode(errors="backslashreplace").decode()], is_path)]
+        return [Batch("picture", [source], ["picture"])]
     if is_path and exists(source) and (folder := user_path(source)).is_dir():
-        files = [file for file in in_folder(folder)[0] if file.named_kind == "picture"]
-        if files:
+        files = [file for file in in_folder(folder)[0] if file.named_kind in ("picture", "pdf")]
+        if any(file.named_kind == "picture" for file in files):
+            files = [page for file in files for page in pages_of(file)]
             beside = folder / "labels.csv"
             batch = Batch(str(folder), files, file_ids(files), are_files=True)
             return [replace(batch, label_file=beside) if beside.is_file() else batch]

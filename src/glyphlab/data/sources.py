@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from glyphlab.errors import GlyphlabError
+from glyphlab.files import is_file, user_path
 from glyphlab.wording import natural
 
 MAX_UNPACKED = 4 * 2**30  # Bytes that a packed file, a zip or a set of pictures, may become.
@@ -22,7 +23,7 @@ _ANY_RATIO_BELOW = 64 * 2**20
 
 PICTURE_SUFFIXES = (
     *(".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp"),
-    *(".pgm", ".pbm", ".ppm", ".heic", ".heif"),
+    *(".pgm", ".pbm", ".ppm", ".heic", ".heif", ".avif"),
 )
 _SUFFIXES = {
     "idx": ("ubyte", ".idx", ".idx1", ".idx3"),
@@ -32,13 +33,14 @@ _SUFFIXES = {
     "table": (".csv", ".tsv"),
     "text": (".txt",),
     "picture": PICTURE_SUFFIXES,
+    "pdf": (".pdf",),
 }
 _SIGNATURES = {
     "zip": (b"PK\x03\x04", b"PK\x05\x06"),
     "npy": (b"\x93NUMPY",),
     "parquet": (b"PAR1",),
     "idx": tuple(bytes([0, 0, code]) for code in (8, 9, 11, 12, 13, 14)),
-    "picture": (b"\x89PNG", b"\xff\xd8\xff"),
+    "picture": (b"\x89PNG", b"\xff\xd8\xff", b"%PDF"),  # The decoder explains a PDF.
     "pickle": tuple(bytes([0x80, protocol]) for protocol in range(2, 6)),
 }
 
@@ -147,20 +149,6 @@ def explained(name: str) -> Iterator[None]:
 
 def _open_bytes(path: Path) -> IO[bytes]:
     return path.open("rb")
-
-
-def user_path(given: str | os.PathLike[str]) -> Path:
-    """`given` with its `~` filled in."""
-    return Path(os.path.expanduser(given))  # noqa: PTH111  Path's own raises for an unknown user.
-
-
-def exists(given: str | os.PathLike[str]) -> bool:
-    """Whether a name is taken by a file or folder. Path's own test raises for an over-long one."""
-    return given != "" and os.path.exists(user_path(given))  # noqa: PTH110
-
-
-def is_file(given: str | os.PathLike[str]) -> bool:
-    return exists(given) and user_path(given).is_file()
 
 
 def on_disk(given: str | os.PathLike[str]) -> File:

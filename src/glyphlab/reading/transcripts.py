@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from glyphlab.data.sources import user_path
 from glyphlab.data.tables.export import csv_text
-from glyphlab.files import write_atomically
+from glyphlab.files import write_output
 from glyphlab.reading.results import Reading
 
 
@@ -122,6 +121,6 @@ class Transcripts:
             "unreadable": self.unreadable,
         }
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the CSV file."""
-        write_atomically(user_path(path), self.to_csv().encode())
+    def save(self, path: str | os.PathLike[str], force: bool = False) -> None:
+        """Write the CSV file. Without `force`, it replaces only earlier readings."""
+        write_output(path, self.to_csv().encode(), "readings", force)

@@ -10,7 +10,7 @@ import numpy as np
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.tables.export import csv_text, read_submission_template
 from glyphlab.errors import GlyphlabError
-from glyphlab.files import write_atomically
+from glyphlab.files import write_output
 
 
 @dataclass(frozen=True)
@@ -122,6 +122,6 @@ class Predictions:
             result["probabilities"] = self.probabilities[order].tolist()
         return result
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the CSV file."""
-        write_atomically(Path(path).expanduser(), self.to_csv().encode())
+    def save(self, path: str | os.PathLike[str], force: bool = False) -> None:
+        """Write the CSV file. Without `force`, it replaces only earlier predictions."""
+        write_output(path, self.to_csv().encode(), "predictions", force)

@@ -113,10 +113,11 @@ class Run:
         self.result["folder"] = str(folder)
         self._files = []
         model = None if self["command"] == "evaluate" else self.model  # It is saved already.
-        for name, part in (("model.onnx", model), ("predictions.csv", self.predictions)):
-            if part is not None:
-                part.save(folder / name)
-                self._files.append(name)
+        if model is not None:
+            model.save(folder / "model.onnx")
+            self._files.append("model.onnx")
+        if self.predictions is not None:
+            self._write(folder / "predictions.csv", self.predictions.to_csv().encode())
         for name, content in self.files.items():
             self._write(folder / name, content)
         try:

@@ -59,7 +59,16 @@ def from_array(array: np.ndarray, source: str, options: LoadOptions) -> Dataset:
             array = array.reshape(-1, *near[0])
         elif width <= 2**16:  # Perhaps a table, with its labels at one end.
             return read_table(ColumnTable(source, None, list(array.T)), options)
-    if not numbers or array.ndim < 3 or array.shape[3:] not in ((), (1,), (3,), (4,)):
+    images, notes = stack_to_bytes(array, source, options)
+    return Dataset(images, source=source).noting(*notes)
+
+
+def stack_to_bytes(
+    array: np.ndarray, source: str, options: LoadOptions, channels: int = 1
+) -> tuple[np.ndarray, list[str]]:
+    """(n, h, w) bytes, or (n, h, w, 3), from numbers with any channels last; and notes."""
+    shaped = array.size and array.ndim >= 3 and array.shape[3:] in ((), (1,), (3,), (4,))
+    if array.dtype.kind not in "biuf" or not shaped:
         raise GlyphlabError(
             f"{source} holds {array.dtype.name} values of shape {array.shape}. Expected numbers "
             "of shape (images, height, width), with or without channels, or (images, pixels)."
@@ -68,15 +77,16 @@ def from_array(array: np.ndarray, source: str, options: LoadOptions) -> Dataset:
     if array.dtype != np.uint8 or options.pixel_range or array.max() == 1:
         flat, notes = to_bytes(partial(_blocks, array, source), options)
         array = flat.reshape(array.shape)
-    if array.shape[3:] > (1,):
+    array = array.reshape(*array.shape[:3], -1)
+    if array.shape[3] not in (1, channels):
         from PIL import Image
 
         from glyphlab.imaging.decode import open_picture
 
-        array = np.array([open_picture(Image.fromarray(image)) for image in array])
-        notes.append("colours were turned to grey")
-    images = np.ascontiguousarray(array.reshape(array.shape[:3]))
-    return Dataset(images, source=source).noting(*notes)
+        array = np.array([open_picture(Image.fromarray(i), channels=channels) for i in array])
+        return array, notes + ["colours were turned to grey"] * (channels == 1)
+    array = array[..., 0] if channels == 1 else array.repeat(channels // array.shape[3], axis=3)
+    return np.ascontiguousarray(array), notes
 
 
 def _blocks(array: np.ndarray, source: str) -> Iterator[Block]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from glyphlab.data.dataset import Dataset
 from glyphlab.data.labels.values import text_array
 from glyphlab.data.matching import Template
 from glyphlab.data.options import LoadOptions, Size
-from glyphlab.data.sources import MAX_UNPACKED, File
+from glyphlab.data.sources import MAX_UNPACKED, File, check_unpacked
 from glyphlab.errors import GlyphlabError
 from glyphlab.imaging.convention import DETAIL, Convention
 from glyphlab.wording import counted, shown_size
@@ -26,16 +27,37 @@ _SAMPLED = 15
 Picture = tuple[str, Any]  # A name for messages, and a File, a picture file's bytes or a PIL image.
 
 
-def open_one(picture: Picture, at_least: int | None = DETAIL) -> np.ndarray:
-    """(h, w) bytes. A large JPEG is decoded smaller, down to `at_least` pixels a side."""
+def open_one(picture: Picture, at_least: int | None = DETAIL, channels: int = 1) -> np.ndarray:
+    """As `open_picture`. A large JPEG is decoded smaller, down to `at_least` pixels a side."""
     from glyphlab.imaging.decode import open_picture
 
     name, content = picture
     if not isinstance(content, File):
         encoded = content is None or isinstance(content, bytes | bytearray | memoryview)
-        return open_picture(io.BytesIO(content or b"") if encoded else content, name, at_least)
+        content = io.BytesIO(content or b"") if encoded else content
+        return open_picture(content, name, at_least, channels)
     with content.open() as stream:
-        return open_picture(stream, name, at_least)
+        return open_picture(stream, name, at_least, channels)
+
+
+def pages_of(file: File) -> list[File]:
+    """A file for each page of a TIFF: `a.tif`, `a.tif#2` and so on. Any other is its only page."""
+    from glyphlab.imaging.decode import split_pages
+
+    if not file.base.lower().endswith((".tif", ".tiff")):
+        return [file]
+    pages: list[File] = []
+    size = 0
+    try:
+        with file.open() as stream:
+            for number, content in enumerate(split_pages(stream, file.name), 1):
+                check_unpacked(file.name, size := size + len(content))
+                mark = f"#{number}" * (number > 1)
+                parts = (*file.parts[:-1], file.parts[-1] + mark)
+                pages.append(File(file.name + mark, parts, partial(io.BytesIO, content)))
+    except GlyphlabError:  # It is reported when it is opened.
+        return [file]
+    return pages or [file]
 
 
 def _own_template(pictures: Sequence[Picture], size: Size | None) -> tuple[Template, bool]:
@@ -119,6 +141,7 @@ def file_ids(files: Sequence[File]) -> list[str]:
 
 def from_files(files: Sequence[File], source: str, options: LoadOptions) -> Dataset:
     """Unlabelled images, whose ids are the files' paths inside `source`."""
+    files = [page for file in files for page in pages_of(file)]
     dataset, opened = open_all([(file.name, file) for file in files], source, options)
     ids = text_array(file_ids([files[at] for at in opened]))
     return replace(dataset, ids=ids, id_name="file", from_pictures=True)

@@ -11,9 +11,10 @@ from glyphlab.data.formats.arrays import as_array, one_each
 from glyphlab.data.labels.lists import Listing, stored_array
 from glyphlab.data.labels.values import as_texts
 from glyphlab.data.names import GROUPS
-from glyphlab.data.sources import File, exists, on_disk
+from glyphlab.data.sources import File, on_disk
 from glyphlab.data.tables.layout import named
 from glyphlab.errors import GlyphlabError, did_you_mean
+from glyphlab.files import exists
 from glyphlab.wording import listed
 
 

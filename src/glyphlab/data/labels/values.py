@@ -13,9 +13,10 @@ import numpy as np
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.names import bare
 from glyphlab.data.options import LoadOptions
-from glyphlab.data.sources import exists, on_disk
+from glyphlab.data.sources import on_disk
 from glyphlab.data.tables.delimited import read_rows
 from glyphlab.errors import GlyphlabError
+from glyphlab.files import exists
 from glyphlab.wording import counted, listed, natural, quoted
 
 MAX_LABEL = 128  # Characters.

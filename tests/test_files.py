@@ -1,0 +1,82 @@
+"""Files have owners."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import glyphlab
+from glyphlab import GlyphlabError
+
+
+@pytest.fixture
+def drawn(digits):
+    """Class folders `d/0` and `d/1`, in which the picture `1/c.png` shows a 0."""
+    x, y = digits[:2]
+    for name, image in zip(("0/a", "1/c", "1/b"), (*x[y == 0][:2], x[y == 1][0]), strict=True):
+        Path(f"d/{name}").parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(image).save(f"d/{name}.png")
+
+
+def predict(data, output, **options):
+    return glyphlab.predict("digits", data, output=output, verbose=False, **options)
+
+
+def test_only_unchanged_earlier_predictions_are_replaced(kaggle):
+    predict("test.csv", "out.csv")
+    predict("labelled.csv", "out.csv")
+    ours = Path("out.csv").read_text()
+    Path("mine.csv").write_text(ours)
+    Path("out.csv").write_text(ours + "101,7\n")
+    for name, cause in (("mine.csv", "did not write"), ("out.csv", "changed"), ("train.csv", "")):
+        before = Path(name).read_bytes()
+        with pytest.raises(GlyphlabError, match=f"{name} .*{cause}.*--force"):
+            predict("test.csv", name)
+        assert Path(name).read_bytes() == before
+        predict("test.csv", name, force=True)
+        assert Path(name).read_text() == ours
+
+
+def test_what_was_read_is_not_replaced(kaggle, command):
+    Path("k").mkdir()
+    Path("test.csv").rename("k/test.csv")
+    assert command("predict", "digits", "k", "-o", "k/test.csv")[0] == 2
+    assert command("predict", "digits", "k", "-o", "out.csv")[0] == 0
+    with pytest.raises(GlyphlabError, match="one of the inputs"):
+        predict("k", "out.csv", like="out.csv")
+    assert command("predict", "digits", "k", "-o", "k/test.csv", "--force")[0] == 0
+
+
+def test_readings_and_predictions_do_not_replace_each_other(drawn):
+    for _ in range(2):
+        glyphlab.read("digits", "d", output="out.csv", guesses=2, verbose=False)
+    with pytest.raises(GlyphlabError, match="holds readings, not predictions"):
+        predict("d", "out.csv")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+def test_modes_are_respected(drawn):
+    predict("d", out := Path("out.csv"))
+    out.chmod(0o600)
+    predict("d", out)
+    assert out.stat().st_mode & 0o777 == 0o600
+    out.chmod(0o400)
+    with pytest.raises(GlyphlabError, match="read-only"):
+        predict("d", out, force=True)
+
+
+def test_every_page_is_a_picture_and_a_pdf_is_named(digits):
+    x, y = digits[0][::400][:3], digits[1][::400][:3]
+    first, *rest = map(Image.fromarray, x)
+    first.save("a.tif", save_all=True, append_images=rest, compression="tiff_lzw")
+    first.save("b.pdf")
+    answers = predict(["a.tif", "b.pdf"], None)
+    assert answers.to_dict()["ids"] == ["a.tif", "a.tif#2", "a.tif#3"]
+    np.testing.assert_array_equal(answers.labels, y)
+    np.testing.assert_array_equal(glyphlab.load_model("digits").predict("a.tif"), y)
+    for source in (["a.tif", "b.pdf"], "."):
+        readings = glyphlab.read("digits", source, verbose=False)
+        assert readings.files == ["a.tif", "a.tif#2", "a.tif#3", "b.pdf"]
+        assert "b.pdf is a PDF" in readings.unreadable[0]
