@@ -17,7 +17,7 @@ from glyphlab.validation.splits import holdout
 
 torch = pytest.importorskip("torch")
 
-from glyphlab.steps.networks import training  # noqa: E402
+from glyphlab.steps.networks import classifying, training  # noqa: E402
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,7 @@ from glyphlab.steps.networks import training  # noqa: E402
 )
 def test_losses(settings, expected):
     logits, plan = torch.tensor([[1.0, 3.0]]).log(), Plan("adam", 1, 1, 1, **settings)
-    assert training.losses(logits, torch.tensor([0]), plan).item() == pytest.approx(expected)
+    assert classifying.losses(logits, torch.tensor([0]), plan).item() == pytest.approx(expected)
 
 
 def test_history_has_both_curves_and_the_held_out_scores_are_true(few):

@@ -78,7 +78,7 @@ class Network(Classifier):
                 f"is {MAX_PARAMETERS:,}. Use smaller images or a smaller network."
             )
         require("torch", "torch", f"Training {name}")
-        from glyphlab.steps.networks.training import train
+        from glyphlab.steps.networks.classifying import train
 
         split = self._split(examples)
         sample = examples.x[sample_rows(split[0], max(16, _SAMPLE_VALUES // self.n_features_in_))]

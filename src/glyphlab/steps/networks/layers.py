@@ -32,6 +32,8 @@ class Layer:
     activation: str | None = None
     pool: Pair | None = None  # Max pooling.
     dropout: float = 0.0  # For dense layers.
+    dilation: Pair = (1, 1)
+    residual: bool = False  # Whether the layer's input is added to its output.
 
     def fan_in(self, shape: Shape) -> int:
         """The length of a row of weights, for input of this shape."""
@@ -40,9 +42,8 @@ class Layer:
     def output(self, shape: Shape) -> Shape:
         if not self.kernel:
             return (self.units,)
-        axes = zip(
-            shape[:2], self.kernel, self.stride, self.padding, self.pool or (1, 1), strict=True
-        )
+        spans = ((k - 1) * step + 1 for k, step in zip(self.kernel, self.dilation, strict=True))
+        axes = zip(shape[:2], spans, self.stride, self.padding, self.pool or (1, 1), strict=True)
         sides = (((n + 2 * pad - k) // stride + 1) // pool for n, k, stride, pad, pool in axes)
         return (*sides, self.units)
 
@@ -58,9 +59,24 @@ class Layer:
         return ", ".join(name for name, present in stages.items() if present)
 
 
+def block(
+    units: int,
+    kernel: Pair = (3, 3),
+    stride: Pair = (1, 1),
+    dilation: Pair = (1, 1),
+    residual: bool = False,
+) -> Layer:
+    """A convolution whose output is its input's size over `stride`, with batch norm and ReLU."""
+    down, across = ((k - 1) * step // 2 for k, step in zip(kernel, dilation, strict=True))
+    return Layer(units, kernel, stride, (down, across), True, "relu", None, 0.0, dilation, residual)
+
+
 @dataclass(frozen=True)
 class Architecture:
-    """Layers in order, on input of `shape`: (h, w, 1) or (d,). The last layer is dense."""
+    """Layers in order, on input of `shape`: (h, w, channels) or (d,).
+
+    If all the layers are convolutions, the input may have any height and width.
+    """
 
     shape: Shape
     layers: Sequence[Layer]
@@ -104,15 +120,17 @@ class Architecture:
         return "\n".join(f"{name:<{a}}  {shape:>{b}}  {count:>{c}}" for name, shape, count in rows)
 
     def emit(self, g: Graph, x: Value, weights: Weights) -> Value:
-        """Logits for scaled (n, d) float32 rows."""
-        if len(self.shape) == 3:
+        """Logits for scaled float32 input: (n, d) rows, or (n, channels, h, w) for a map."""
+        if len(self.shape) == 3 and not self.layers[-1].kernel:
             x = x.reshape(1, *self.shape[:2])
         for layer, shape, (matrix, bias) in zip(self.layers, self.shapes(), weights, strict=False):
+            before = x
             if len(shape) == 3:  # ONNX keeps channels first.
                 window = matrix.reshape(layer.units, *layer.kernel or shape[:2], shape[2])
                 matrix = window.transpose(0, 3, 1, 2)
             if layer.kernel:
-                x = g.op("Conv", x, matrix, bias, strides=layer.stride, pads=2 * layer.padding)
+                steps = {"strides": layer.stride, "dilations": layer.dilation}
+                x = g.op("Conv", x, matrix, bias, pads=2 * layer.padding, **steps)
             else:
                 rows = g.op("Flatten", x)
                 x = g.op("Gemm", rows, matrix.reshape(layer.units, -1), bias, transB=1)
@@ -120,4 +138,6 @@ class Architecture:
                 x = g.op(ACTIVATIONS[layer.activation], x)
             if layer.pool:
                 x = g.op("MaxPool", x, kernel_shape=layer.pool, strides=layer.pool)
+            if layer.residual:
+                x += before
         return x

@@ -61,6 +61,7 @@ class Plan:
     augmentation: Augmentation | None = None
     patience: int | None = None
     restarts: int = 1
+    begun: float = 0.0  # The share of training that an earlier run has done.
 
     def rate(self, progress: float) -> float:
         """The learning rate when this share of training is done."""

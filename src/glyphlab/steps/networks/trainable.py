@@ -54,25 +54,28 @@ class Trainable:
         self._gains = dict(zip(normalized, self.parameters[2 * len(layers) :], strict=True))
         self._moments = {i: self.vector.new_zeros(2, layers[i].units) for i in normalized}
         shares = [layer.dropout for layer in layers if layer.dropout for _ in range(layer.units)]
+        self._restoring = False
         self.dropout_shares = self.vector.new_tensor(shares)
 
     def logits(self, x: Tensor, keep: Tensor | None = None, blend: float | None = None) -> Tensor:
-        """(n, classes) float32 for scaled (n, d) rows.
+        """(n, classes) float32 for scaled (n, d) rows; or a map for (n, h, w, channels) images.
 
         With `keep`, a factor for each unit that may be dropped, this is a training pass. With
         `blend`, the batch's statistics also take that share in those kept for predicting.
         """
-        x = x.to(self.dtype).view(-1, *self.architecture.shape)
+        x = (x.view(-1, *self.architecture.shape) if x.dim() == 2 else x).to(self.dtype)
         for i, layer in enumerate(self.architecture.layers):
+            before = x
             matrix = self.matrices[i].to(self.dtype)
             bias = None if layer.normalized else self._biases[i].to(self.dtype)
             if layer.kernel:
                 filters = matrix.view(layer.units, *layer.kernel, -1).permute(0, 3, 1, 2)
                 x = x.permute(0, 3, 1, 2)
-                x = functional.conv2d(x, filters, bias, layer.stride, layer.padding)
+                x = functional.conv2d(x, filters, bias, layer.stride, layer.padding, layer.dilation)
             else:
                 x = functional.linear(x.flatten(1), matrix, bias)
             if layer.normalized:
+                x = self._unfold(i, x) if self._restoring else x
                 mean, variance = self._moments[i] if keep is None else (None, None)
                 own = keep is not None or blend is not None
                 x = functional.batch_norm(
@@ -86,7 +89,32 @@ class Trainable:
                 x, keep = x * keep[:, : layer.units].to(self.dtype), keep[:, layer.units :]
             if layer.kernel:
                 x = x.permute(0, 2, 3, 1)
+            if layer.residual:
+                x = x + before
         return x.float()
+
+    @torch.no_grad()
+    def resume(self, weights: Weights, sample: Tensor) -> None:
+        """Take on exported weights, so that on input like `sample` nothing changes.
+
+        Each batch normalisation is set to undo itself: its gain and bias become the deviation and
+        the mean that its units have under the folded weights.
+        """
+        dtype, self.dtype = self.dtype, torch.float32
+        for i, (matrix, bias) in enumerate(weights):
+            self.matrices[i].copy_(torch.tensor(matrix))
+            self._biases[i].copy_(torch.tensor(bias))
+        self._restoring = True
+        self.logits(sample, blend=1.0)
+        self.dtype, self._restoring = dtype, False
+
+    def _unfold(self, i: int, x: Tensor) -> Tensor:
+        variance, mean = torch.var_mean(x, [axis for axis in range(x.dim()) if axis != 1])
+        lengths = self.matrices[i].norm(dim=1) + 1e-12  # Muon expects rows of one length.
+        self.matrices[i].div_(lengths[:, None])
+        self._gains[i].copy_((variance + _EPSILON * lengths**2).sqrt())
+        self._biases[i].add_(mean)
+        return x / lengths.view(-1, *[1] * (x.dim() - 2))
 
     @torch.no_grad()
     def settle(self, batches: Iterable[Tensor]) -> None:

@@ -1,0 +1,343 @@
+"""Pictures of one row: the writing, what surrounds it, and how it is framed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from glyphlab.model.row_input import OTHER, PAGE, input_size
+from glyphlab.synthesis import fonts, printing, surfaces, texts
+from glyphlab.synthesis.dice import Dice
+from glyphlab.synthesis.handwriting import Hand, scribble
+from glyphlab.synthesis.ink import HEIGHT, Box, Writing, paste, scaled, stroke
+
+Mnist = Sequence[np.ndarray]  # The images of each digit.
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """Layers of one size: the `ink`, `clutter` that is not to be read, and a second `ground`."""
+
+    ink: np.ndarray
+    clutter: np.ndarray
+    ground: np.ndarray
+    text: str
+    box: Box
+    light_ink: float = 0.12
+    busy: bool = False  # Whether the ground bears a picture.
+
+
+def framed(dice: Dice, writing: Writing, margins: Sequence[float] | None = None) -> Scene:
+    """The writing with margins at its left, top, right and bottom, in heights of a digit."""
+    if margins is None:
+        loose = dice.weighted({0.08: 2, 0.25: 4, 0.45: 3, 0.8: 1.2})
+        sides = loose * dice.choice([1, 1, 2, 3.5])
+        margins = [dice.uniform(-0.04, limit) for limit in (sides, loose, sides, loose)]
+    left, top, right, bottom = writing.box
+    before, above, after, below = (round(HEIGHT * margin) for margin in margins)
+    h, w = round(bottom - top) + above + below, max(round(right - left) + before + after, 12)
+    ink, clutter, ground = np.zeros((3, h, w), np.uint8)
+    paste(ink, writing.ink, before - left, above - top)
+    return Scene(ink, clutter, ground, writing.text, (before, above, w - after, h - below))
+
+
+def any_writing(dice: Dice, mnist: Mnist, text: str | None = None) -> Writing:
+    kind = dice.weighted({"hand": 72, "print": 25, "dots": 3})
+    text = text or texts.any_text(dice, letters=0.6 if kind == "hand" else 2)
+    if kind == "hand":
+        return Hand(dice, mnist).write(text)
+    if kind == "dots":
+        return printing.dot_matrix(dice, text)
+    return printing.typeset(
+        dice, text, fonts.choose(dice, dice.choice(["print", "print", "signs"]))
+    )
+
+
+def on_paper(dice: Dice, mnist: Mnist) -> Scene:
+    scene = framed(dice, any_writing(dice, mnist))
+    rule(dice, scene)
+    if dice.chance(0.1):  # The lines above and below reach into the frame.
+        other, (_, top, _, bottom) = any_writing(dice, mnist), scene.box
+        gap, reach = HEIGHT * dice.uniform(0.12, 0.5), HEIGHT * 0.35
+        layer = dice.choice([scene.ink, scene.clutter])
+        if dice.chance(0.6):
+            paste(layer, other.ink, -dice.uniform(0, 40), min(top - gap, reach) - other.box[3])
+        if dice.chance(0.6):
+            y = max(bottom + gap, len(layer) - reach) - other.box[1]
+            paste(layer, other.ink, -dice.uniform(0, 40), y)
+    if dice.chance(0.04):
+        left, _, right, _ = scene.box
+        columns = scene.ink[:, round(left + 0.3 * (right - left)) : round(right)].any(axis=0)
+        if not columns.all():
+            scene.ground[:, round(left + 0.3 * (right - left)) + int(columns.argmin()) :] = 255
+    elif dice.chance(0.06):  # A panel or a slip, on something else.
+        left, top, right, bottom = (round(side) for side in scene.box)
+        pad = dice.randint(4, 20)
+        scene.ground[:] = 255
+        scene.ground[max(top - pad, 0) : bottom + pad, max(left - pad, 0) : right + pad] = 0
+    return scene
+
+
+def rule(dice: Dice, scene: Scene) -> None:
+    """Ruled lines, squared paper, the edges of a cell, and specks."""
+    (h, w), (left, top, right, bottom) = scene.ink.shape, scene.box
+    lines: list[list[tuple[float, float]]] = []
+
+    def across(y: float) -> None:
+        lines.append([(-9, y + dice.gauss(0, 1.5)), (w + 9, y + dice.gauss(0, 1.5))])
+
+    def down(x: float) -> None:
+        lines.append([(x + dice.gauss(0, 0.8), -9), (x + dice.gauss(0, 0.8), h + 9)])
+
+    kind = dice.weighted({"plain": 46, "line": 22, "ruled": 6, "squared": 7, "cell": 19})
+    if kind == "line":
+        across(dice.uniform(bottom - 0.15 * HEIGHT, max(h, bottom)))
+        if dice.chance(0.3):
+            across(dice.uniform(0, max(top, 2)))
+    elif kind in ("ruled", "squared"):
+        step = HEIGHT * dice.uniform(0.45 if kind == "squared" else 0.9, 1.7)
+        for y in np.arange(dice.uniform(0, step), h, step):
+            across(y)
+        for x in np.arange(dice.uniform(0, step), w, step) if kind == "squared" else ():
+            down(x)
+    elif kind == "cell":
+        for y in (dice.uniform(0, max(top, 1)), dice.uniform(min(bottom - 3, h - 2), h)):
+            if dice.chance(0.75):
+                across(y)
+        # Only a side that stands well clear of the digits' height can be told from a 1.
+        for x in (dice.uniform(0, max(left - 5, 1)), dice.uniform(min(right + 5, w - 2), w)):
+            if dice.chance(0.75) and (h > 1.2 * (bottom - top) or len(lines) == 2):
+                down(x)
+    if lines:
+        width = dice.log_uniform(1, 3.5 if kind == "squared" else 6 if kind == "cell" else 4.5)
+        stroke(scene.clutter, lines, width, dice.randint(50, 255))
+    for _ in range(dice.randint(1, 5) * dice.chance(0.15)):
+        x, y = dice.uniform(0, w), dice.uniform(0, h)
+        speck = [(x, y), (x + dice.gauss(0, 1.5), y + dice.gauss(0, 1.5))]
+        stroke(scene.clutter, [speck], 1, dice.randint(50, 170))
+
+
+def in_boxes(dice: Dice, mnist: Mnist) -> Scene:
+    """A symbol to a box, as on a form. Some boxes are empty."""
+    hand, font = Hand(dice, mnist), fonts.choose(dice, "print")
+    by_hand, pitch = dice.chance(0.6), round(HEIGHT * dice.uniform(1.1, 1.9))
+    cells = [texts.digits(dice, 1, 1) * dice.chance(0.8) for _ in range(dice.randint(2, 7))]
+    h, margin = round(HEIGHT * dice.uniform(1.35, 2)), dice.randint(1, 9)
+    ink, clutter, ground = np.zeros((3, h + 2 * margin, pitch * len(cells) + 2 * margin), np.uint8)
+    for at, cell in enumerate(cells):
+        if cell:
+            one = hand.write(cell) if by_hand else printing.typeset(dice, cell, font)
+            x, y = margin + (at + 0.5) * pitch + dice.gauss(0, 2), margin + h / 2 + dice.gauss(0, 2)
+            paste(ink, one.ink, x - sum(one.box[::2]) / 2, y - sum(one.box[1::2]) / 2)
+    xs, comb = margin + pitch * np.arange(len(cells) + 1), dice.chance(0.2)
+    lines = [[(x, margin + 0.7 * h * comb), (x, margin + h)] for x in xs]
+    lines += [[(xs[0], y), (xs[-1], y)] for y in (margin + h, margin)[: 2 - comb]]
+    stroke(clutter, lines, dice.log_uniform(1, 4), dice.randint(90, 255))
+    return Scene(ink, clutter, ground, "".join(cells), (margin, margin, xs[-1], margin + h))
+
+
+def on_display(dice: Dice, mnist: Mnist) -> Scene:
+    text = printing.display_text(dice)
+    writing = (
+        printing.segments(dice, text) if dice.chance(0.88) else printing.dot_matrix(dice, text)
+    )
+    margins = [dice.uniform(0.03, most) for most in (dice.choice([0.4, 1.3]), 0.5, 0.7, 0.4)]
+    scene = framed(dice, writing, margins)
+    (h, w), (left, top, right, bottom) = scene.ink.shape, scene.box
+    if dice.chance(0.5):  # The bezel.
+        inside = [dice.uniform(-6, max(side - 3, 0)) for side in (left, top, w - right, h - bottom)]
+        scene.clutter[:] = dice.randint(60, 255)
+        far = round(w - inside[2]), round(h - inside[3])
+        cv2.rectangle(scene.clutter, (round(inside[0]), round(inside[1])), far, 0, -1)
+    for _ in range(dice.randint(1, 3) * dice.chance(0.4)):  # Units and modes, in small letters.
+        small = _small_print(dice, dice.choice("V mV DC AC AUTO kg HOLD A Hz C kWh".split()), 0.22)
+        places = [(dice.uniform(0, w), top - len(small) - 2), (dice.uniform(0, w), bottom + 3)]
+        places += [(right + 3, dice.uniform(top, bottom)), (left - small.shape[1] - 4, bottom - 9)]
+        paste(scene.ink, small, *dice.choice(places))
+    return Scene(scene.ink, scene.clutter, scene.ground, scene.text, scene.box, light_ink=0.3)
+
+
+def _small_print(dice: Dice, text: str, size: float) -> np.ndarray:
+    font = fonts.choose(dice, dice.choice(["print", "signs", "hand"]))
+    writing, size = printing.typeset(dice, text, font), size * dice.uniform(0.7, 1.4)
+    left, top, right, bottom = map(round, writing.box)
+    return scaled(writing.ink[top:bottom, left : right + 1], size * dice.uniform(0.9, 1.4), size)
+
+
+def on_counter(dice: Dice, mnist: Mnist) -> Scene:
+    writing, edges, tinted = printing.wheels(dice)
+    margins = [dice.uniform(-0.1, 0.25), dice.uniform(-0.08, 0.16)] * 2
+    ink, clutter, ground = (
+        framed(dice, Writing(layer, "", writing.box), margins).ink
+        for layer in (writing.ink, edges, tinted)
+    )
+    return Scene(ink, clutter, ground, writing.text, (0, 0, *ink.shape[::-1]), light_ink=0.3)
+
+
+def on_plate(dice: Dice, mnist: Mnist) -> Scene:
+    """A number plate or a label: a code in large type, among small print and pictures."""
+    text, font = texts.code(dice), fonts.choose(dice, dice.weighted({"signs": 9, "print": 1}))
+    width = HEIGHT * dice.uniform(0.3, 0.56) / fonts.glyph(font, "8").ink.shape[1]
+    cut = dice.randint(2, 4) if len(text) > 4 and "-" not in text and dice.chance(0.55) else 0
+    writing = printing.typeset(dice, f"{text[:cut]} {text[cut:]}".strip(), font, width)
+    if dice.chance(0.5):  # Narrow type keeps its stems as thick as its bars.
+        writing = replace(writing, ink=cv2.dilate(writing.ink, np.ones((1, dice.randint(2, 3)))))
+    tall = dice.chance(0.8)
+    margins = [
+        dice.uniform(0.08, 0.5),
+        dice.uniform(0.35, 0.85) if tall else dice.uniform(0.05, 0.3),
+    ]
+    margins += [
+        dice.uniform(0.08, 0.5),
+        dice.uniform(0.25, 0.7) if tall else dice.uniform(0.05, 0.3),
+    ]
+    margins[0] += dice.uniform(0.4, 0.9) * dice.chance(0.2)
+    scene = framed(dice, writing, margins)
+    (h, w), (left, top, _, bottom) = scene.ink.shape, scene.box
+    for room, y in ((top, 0), (h - bottom, bottom)):
+        if room > 9 and dice.chance(0.9):
+            words = " ".join(texts.word(dice) for _ in range(dice.randint(1, 3)))
+            small = _small_print(dice, words, min(0.3, 0.5 * room / HEIGHT))
+            at = (w - small.shape[1]) / 2 + dice.gauss(0, 9), y + (room - len(small)) / 2
+            paste(dice.choice([scene.ink, scene.clutter]), small, *at)
+            for x in (3, w - room * 1.2):  # Stickers.
+                if dice.chance(0.4):
+                    shape = int(room * 0.7), int(room * dice.uniform(0.7, 1.2))
+                    sticker = dice.arrays.integers(90, 256, (3, 4), np.uint8)
+                    paste(scene.clutter, cv2.resize(sticker, shape[::-1]), x, y + 0.15 * room)
+            if dice.chance(0.2):
+                scene.ground[round(y + 0.1 * room) : round(y + 0.9 * room)] = 255
+    empty = ~scene.ink[round(top) : round(bottom)].any(axis=0)
+    room_at = cv2.distanceTransform(np.pad(empty, 1).astype(np.uint8)[None], cv2.DIST_L1, 3)[0]
+    if (size := min(2 * int(room_at.max()), HEIGHT + 8)) > 10 and dice.chance(0.6):
+        mark = printing.emblem(dice, dice.randint(size // 2, size + 6))
+        at = room_at.argmax() - mark.shape[1] / 2, (top + bottom - len(mark)) / 2
+        paste(dice.choice([scene.ink, scene.clutter, scene.clutter]), mark, *at)
+    if dice.chance(0.6):
+        inset = dice.randint(0, max(0, min(4, int(left) - 3)))
+        corner = w - 1 - inset, h - 1 - inset
+        cv2.rectangle(
+            scene.clutter, (inset, inset), corner, dice.randint(80, 255), dice.randint(1, 3)
+        )
+    return Scene(scene.ink, scene.clutter, scene.ground, text, scene.box, 0.2, dice.chance(0.6))
+
+
+def empty(dice: Dice, mnist: Mnist) -> Scene:
+    h, w = dice.randint(50, 80), round(60 * dice.log_uniform(0.7, 6))
+    ink, clutter, ground = np.zeros((3, h, w), np.uint8)
+    scene = Scene(ink, clutter, ground, "", (9, 9, w - 9, h - 9))
+    rule(dice, scene)
+    return scene
+
+
+def no_writing(dice: Dice, mnist: Mnist) -> Scene:
+    """Scribbles, blots, and rows that are upside down."""
+    if dice.chance(0.5):
+        text = texts.digits(dice, 1, 3) + dice.choice("347") + texts.digits(dice, 1, 3)
+        scene = framed(dice, any_writing(dice, mnist, text))
+        ink = np.ascontiguousarray(scene.ink[::-1, ::-1])
+        return Scene(ink, scene.clutter, scene.ground, OTHER * len(text), scene.box)
+    if dice.chance(0.6):
+        text = texts.digits(dice, 0, 2) + OTHER + texts.digits(dice, 0, 2)
+        return framed(dice, Hand(dice, mnist).write(text))
+    ink = printing.emblem(dice, HEIGHT) if dice.chance(0.6) else scribble(dice, 4).ink
+    return framed(dice, Writing(ink, OTHER, (0, 0, *ink.shape[::-1])))
+
+
+def several_rows(dice: Dice, mnist: Mnist) -> Scene:
+    """Too much or too small to be read as one row."""
+    h, lines = 96, dice.choice([1, 1, 1, 2, 2, 3, 4, 6])
+    size = h * dice.uniform(0.06, 0.25) if lines == 1 else h / lines * dice.uniform(0.3, 0.72)
+    ink, clutter, ground = np.zeros((3, h, round(h * dice.log_uniform(0.6, 3.2))), np.uint8)
+    scene = Scene(ink, clutter, ground, PAGE, (0, 0, ink.shape[1], h))
+    pitch, indent = dice.uniform(min(1.3 * size, h / lines), h / lines), dice.random()
+    first = dice.uniform(0, h - pitch * (lines - 1) - size)
+    for line in range(lines):
+        writing = any_writing(dice, mnist)
+        factor = size / (writing.box[3] - writing.box[1])
+        row = cv2.multiply(scaled(writing.ink, factor, factor), dice.uniform(1, 1.6))
+        left = indent * max(ink.shape[1] - row.shape[1], 0) + dice.gauss(0, 3)
+        paste(ink, row, left, first + line * pitch - writing.box[1] * factor)
+    if dice.chance(0.3):
+        ys = np.arange(dice.uniform(0, 9), h, dice.uniform(1.2, 2.5) * size)
+        stroke(clutter, [[(0, y), (ink.shape[1], y + 2)] for y in ys], 1, dice.randint(50, 200))
+    if dice.chance(0.2) and ink.any():
+        x, y, width, height = cv2.boundingRect(ink)
+        before, after = dice.randint(3, 30), dice.randint(3, 30)
+        ground[:] = 255
+        ground[max(y - before, 0) : y + height + after, max(x - after, 0) : x + width + before] = 0
+    return scene
+
+
+def any_scene(dice: Dice, mnist: Mnist) -> Scene:
+    kinds = {on_paper: 58, on_plate: 15, on_counter: 10, on_display: 9, in_boxes: 2}
+    return dice.weighted(kinds | {empty: 2.5, no_writing: 2.5, several_rows: 4})(dice, mnist)
+
+
+def render(dice: Dice, scene: Scene) -> np.ndarray:
+    """(h, w, 3) bytes of the size that a row model brings the scene to."""
+    h, w = scene.ink.shape
+    height, width = input_size(h, w * dice.factor(0.08))
+    layers = _tilted(dice, cv2.merge([scene.ink, scene.clutter, scene.ground]), scene.box)
+    if dice.chance(0.08):  # It was taken at a low resolution.
+        factor = dice.uniform(0.28, 0.5)
+        layers = cv2.resize(layers, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+    layers = cv2.resize(cv2.resize(layers, (2 * width, 2 * height)), (width, height))
+    ink, clutter, second = np.ascontiguousarray(layers.transpose(2, 0, 1), np.float32) / 255
+    return paint(dice, ink, clutter, second, scene.light_ink, scene.busy)
+
+
+def _tilted(dice: Dice, layers: np.ndarray, box: Box) -> np.ndarray:
+    """Turned and seen at an angle, by no more than keeps the writing in the frame."""
+    h, w = layers.shape[:2]
+    room = max(min(box[1], h - box[3]), 0) + 0.09 * HEIGHT
+    rise = min(room, 0.09 * w) * dice.uniform(-1, 1)
+    lean = dice.gauss(0, 0.03) * h + rise * h / w
+    corners = np.array([[0, 0], [w, 0], [w, h], [0, h]], np.float32)
+    moved = corners + np.array([[lean, -rise], [lean, rise], [-lean, rise], [-lean, -rise]])
+    moved += dice.arrays.normal(0, 0.018 * h, (4, 2))
+    matrix = cv2.getPerspectiveTransform(corners, moved.astype(np.float32))
+    return cv2.warpPerspective(layers, matrix, (w, h), borderMode=cv2.BORDER_REPLICATE)
+
+
+def paint(
+    dice: Dice,
+    ink: np.ndarray,
+    clutter: np.ndarray,
+    second: np.ndarray,
+    light_ink: float,
+    busy: bool = False,
+) -> np.ndarray:
+    """A photo of layers that run from 0 to 1."""
+    shape, (ground, pen) = ink.shape, surfaces.palette(dice, light_ink)
+    contrast = float(np.abs(ground - pen).max())
+    if dice.chance(0.07) and not second.any():  # Drawn on a screen.
+        picture = np.repeat(255 - 255 * np.maximum(ink, clutter)[..., None], 3, axis=2)
+        return (255 - picture if dice.chance(0.3) else picture).astype(np.uint8)
+    picture = surfaces.paper(dice, shape, ground, contrast)
+    for _ in range(dice.randint(1, 3) * busy):
+        share = (surfaces.noise(dice, shape, dice.randint(2, 4)) * dice.log_uniform(0.5, 6)).clip(
+            0, 1
+        )
+        tint = surfaces.colour(dice, float(ground.mean()), 60)
+        surfaces.blend(
+            picture, tint + (pen - tint) * dice.uniform(0, 0.4), share * dice.uniform(0.3, 0.8)
+        )
+    if dice.chance(0.5):  # The pen's pressure varies.
+        weak = surfaces.noise(dice, shape, dice.randint(1, 3)) * dice.uniform(0.05, 0.22)
+        ink = ink * (0.85 + weak).clip(0.25, 1)
+    if dice.chance(0.05):  # Part of it is in a paler ink.
+        ink = ink * np.where(
+            np.arange(shape[1]) > dice.uniform(0, shape[1]), dice.uniform(0.3, 0.6), 1
+        )
+    other = second.any()
+    if other:
+        behind, front = surfaces.palette(dice, 0.6)
+        surfaces.blend(picture, behind, second)
+    lines = pen if dice.chance(0.6) else surfaces.colour(dice, float(pen.mean()), 70)
+    surfaces.blend(picture, lines, clutter)
+    surfaces.blend(picture, pen, ink)
+    if other:
+        surfaces.blend(picture, front, ink * second)
+    return surfaces.photograph(dice, picture, contrast)
