@@ -1,15 +1,23 @@
-"""One budget of threads, shared by every library that would otherwise start its own."""
+"""One budget of threads, shared by every library that would otherwise start its own.
+
+`thread_map`'s threads sleep when they wait, so they share a busy machine well. Those of BLAS and
+OpenMP spin, and each of their many barriers then waits for a thread that has no core. So BLAS gets
+one thread, and work that needs a library's own threads takes only the `FreeCores`.
+"""
 
 import os
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, lru_cache
 from threading import Event
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from glyphlab.errors import GlyphlabError
 
@@ -37,21 +45,68 @@ def count() -> int:
 def limit(jobs: int | None) -> Iterator[None]:
     """Use `jobs` threads inside the block. None or -1 keeps the present budget."""
     if jobs is None or jobs == -1:
-        # In a container, BLAS would count the host's cores. All training has imported joblib.
-        if "joblib" not in sys.modules or count() == os.cpu_count():
-            yield
-            return
-        jobs = count()
-    if jobs < 1:
+        jobs = _budget.get()
+    elif jobs < 1:
         raise GlyphlabError(f"jobs must be 1 or more, or -1 for all cores, not {jobs}.")
-    from threadpoolctl import threadpool_limits
+    with ExitStack() as stack:
+        stack.callback(_budget.reset, _budget.set(jobs))
+        for pool in _blas(len(sys.modules)):
+            if pool.num_threads > 1:  # Else another thread may have set it, and will put it back.
+                stack.callback(pool.set_num_threads, pool.num_threads)
+                pool.set_num_threads(1)
+        yield
 
-    token = _budget.set(jobs)
-    try:
-        with threadpool_limits(jobs):
-            yield
-    finally:
-        _budget.reset(token)
+
+@lru_cache(maxsize=1)
+def _blas(modules: int) -> list[Any]:
+    """The loaded libraries. The search takes milliseconds, and only an import adds one."""
+    return ThreadpoolController().select(user_api="blas").lib_controllers
+
+
+class FreeCores:
+    """How many threads of the budget other programs have lately left a core for."""
+
+    def __init__(self) -> None:
+        self._budget = self._free = count()
+        self._cores, others = _use_by_others()
+        self._began = time.monotonic()
+        self._last = self._began, others
+
+    def count(self) -> int:
+        """The whole budget until there is evidence against it. Cheap enough to ask at each step."""
+        (then, before), now = self._last, time.monotonic()
+        # Each core's time is counted in ticks of 10 ms. The longer work has run, the longer a
+        # burst it sits out, since another thread count changes the rounding of sums.
+        if now - then > max(0.1 * self._cores**0.5, (now - self._began) / 10):
+            self._last = now, (others := _use_by_others()[1])
+            taken = (others - before) / (now - then)
+            self._free = max(1, min(self._budget, round(self._cores - taken)))
+        return self._free
+
+    @contextmanager
+    def for_blas(self) -> Iterator[Callable[[], None]]:
+        """Let BLAS use the free cores. The function given looks at them anew."""
+        pools = _blas(len(sys.modules))
+
+        def adapt() -> None:
+            for pool in pools:
+                pool.set_num_threads(self.count())
+
+        with ExitStack() as stack:
+            for pool in pools:
+                stack.callback(pool.set_num_threads, pool.num_threads)
+            adapt()
+            yield adapt
+
+
+def _use_by_others() -> tuple[int, float]:
+    """How many cores this process may run on, and the seconds that others have spent on them."""
+    import psutil  # Slow to import, and predicting never asks.
+
+    times = dict(enumerate(psutil.cpu_times(percpu=True)))
+    ours = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else times.keys()
+    busy = sum(t.user + t.system + getattr(t, "nice", 0) for i, t in times.items() if i in ours)
+    return len(ours), busy - time.process_time()
 
 
 def thread_map(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:

@@ -13,6 +13,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import glyphlab
+from glyphlab import cores
 from glyphlab.recipes.table import STEPS
 from glyphlab.training.assemble import assemble
 
@@ -125,7 +126,8 @@ def test_every_parameter_has_a_rule_and_a_meaning(name):
 def test_the_same_seed_gives_the_same_model(name, digits):
     x, y = digits[0][:150], digits[1][:150]
     estimator = glyphlab.make(small(name), seed=3)
-    first, second = (clone(estimator).fit(x, y).predict_proba(digits[2][:50]) for _ in range(2))
+    with cores.limit(1):  # On a busy machine, a network would vary its threads.
+        first, second = (clone(estimator).fit(x, y).predict_proba(digits[2][:50]) for _ in range(2))
     np.testing.assert_array_equal(first, second)
 
 

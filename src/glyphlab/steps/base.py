@@ -137,7 +137,8 @@ class Transform(TransformerMixin, Step):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from (n, d) rows or (n, h, w) images."""
         rows = self._start_fit(X)
-        self.shape_out_ = self._fit(sample_rows(rows, self.rows_needed()))
+        with cores.limit(None):
+            self.shape_out_ = self._fit(sample_rows(rows, self.rows_needed()))
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -190,12 +191,14 @@ class Classifier(Scoring, ClassifierMixin, Step):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Learn from (n, d) rows or (n, h, w) images. Rows of weight 0 are left out."""
-        self._fit(self._examples(X, y, sample_weight, groups))
+        with cores.limit(None):
+            self._fit(self._examples(X, y, sample_weight, groups))
         return self
 
     def sweep(self, values: list[Any], X: Any, y: Any, sample_weight: Any = None) -> Sweep:
         """Fit for each value of the parameter `sweeps`. The result gives each one's scores."""
-        return self._sweep(values, self._examples(X, y, sample_weight, None))
+        with cores.limit(None):
+            return self._sweep(values, self._examples(X, y, sample_weight, None))
 
     def _sweep(self, values: list[Any], examples: Examples) -> Sweep:
         raise NotImplementedError

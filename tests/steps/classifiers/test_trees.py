@@ -1,3 +1,5 @@
+import sys
+
 import lightgbm
 import numpy as np
 import pytest
@@ -5,6 +7,7 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import glyphlab
+from glyphlab import cores
 from glyphlab.graph import builder
 from glyphlab.steps.classifiers.trees.growing import Grower
 
@@ -53,19 +56,38 @@ def test_adaboost_is_scikit_learns():
     np.testing.assert_array_equal(ours.predict(x), theirs.predict(x))
 
 
-@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("classes", [2, 4, 40])
 @pytest.mark.parametrize("as_floats", [False, True])
-def test_boosting_answers_as_lightgbm_does(monkeypatch, classes, as_floats):
-    boosters, train = [], lightgbm.train
-    monkeypatch.setattr(
-        lightgbm, "train", lambda *a, **k: boosters.append(train(*a, **k)) or boosters[0]
-    )
-    x, y, _ = blobs(600, 1, classes=classes)
+def test_boosting_answers_as_lightgbm_does(classes, as_floats):
+    x, y, weights = blobs(600, 1, classes=classes)
     x = x.astype(np.float32) / 7 - 11 if as_floats else x
-    ours = glyphlab.make("boosting(20, rows=0.9)").fit(x, y).predict_proba(x)
-    np.testing.assert_allclose(
-        ours[:, 1] if classes == 2 else ours, boosters[0].predict(x), atol=1e-5
+    ours = glyphlab.make("boosting(5, leaves=4, min_leaf=30)").fit(x, y, sample_weight=weights)
+    goal = {"objective": "multiclass", "num_class": classes, "metric": "none"}
+    settings = ours._settings(*x.shape, classes) | (
+        goal if classes > 2 else {"objective": "binary"}
     )
+    theirs = lightgbm.train(settings, lightgbm.Dataset(x, y, weight=weights), 5).predict(x)
+    np.testing.assert_allclose(
+        ours.predict_proba(x)[:, 1 if classes == 2 else slice(None)], theirs, atol=1e-5
+    )
+
+
+def test_boosting_is_silent_and_the_same_on_any_number_of_threads(capfd, digits):
+    scores = []
+    for jobs in (1, 3):
+        with cores.limit(jobs):
+            model = glyphlab.make("boosting(4, rows=0.8)").fit(digits[0][:200], digits[1][:200])
+        scores.append(model.class_scores(digits[2][:50]))
+    np.testing.assert_array_equal(*scores)
+    assert capfd.readouterr() == ("", "")
+
+
+def test_boosting_without_openmp_says_how_to_install_it(monkeypatch, tmp_path):
+    (tmp_path / "lightgbm.py").write_text("raise OSError('Library not loaded: libomp.dylib')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "lightgbm")
+    with pytest.raises(glyphlab.GlyphlabError, match="brew install libomp"):
+        glyphlab.make("boosting").fit(*blobs(50, 0)[:2])
 
 
 @pytest.mark.parametrize("recipe", ["forest(3)", "adaboost(3)", "boosting(3)"])

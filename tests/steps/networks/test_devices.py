@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from sklearn.base import clone
@@ -35,6 +37,51 @@ def test_a_missing_device_is_an_error(name, monkeypatch):
 def test_an_unknown_device_is_an_error():
     with pytest.raises(GlyphlabError, match="'auto', 'cpu', 'cuda', 'mps', not 'gpu'"):
         check_device("gpu")
+
+
+@pytest.mark.parametrize(
+    ("capability", "chosen"), [((6, 1), "cpu"), ((7, 5), "cuda"), ((13, 0), "cuda")]
+)
+def test_a_gpu_older_than_the_build_is_not_used(capability, chosen, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_100a", "sm_75", "compute_120"])
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: capability)
+    assert devices.choose("auto").type == chosen
+    if chosen == "cpu":
+        with pytest.raises(GlyphlabError, match=r"capability 7\.5, and the GPU has 6\.1"):
+            check_device("cuda")
+
+
+def test_the_callers_cudnn_settings_are_borne_and_kept(monkeypatch, request):
+    cudnn = torch.backends.cudnn
+    request.addfinalizer(partial(setattr, cudnn.conv, "fp32_precision", cudnn.conv.fp32_precision))
+    cudnn.conv.fp32_precision = "ieee"
+    monkeypatch.setattr(cudnn, "benchmark", True)
+    with devices.training_on(torch.device("cuda")):
+        assert (cudnn.deterministic, cudnn.benchmark) == (True, False)
+    assert (cudnn.deterministic, cudnn.benchmark, cudnn.conv.fp32_precision) == (
+        False,
+        True,
+        "ieee",
+    )
+
+
+@pytest.mark.parametrize(("name", "contiguous"), [("mps", True), ("cpu", False)])
+def test_batch_norm_gets_no_channels_last_input_on_mps(name, contiguous):
+    x = torch.rand(4, 5, 6, 3).permute(0, 3, 1, 2)
+    with devices.training_on(torch.device(name)):
+        out = torch.nn.functional.batch_norm(x, None, None, training=True)
+    assert out.is_contiguous() == contiguous
+
+
+def test_steps_take_only_the_free_cores(monkeypatch):
+    free, seen, cpu = iter([3, 1, 2]), [], torch.device("cpu")
+    monkeypatch.setattr(cores.FreeCores, "count", lambda _: next(free))
+    with cores.limit(3), devices.training_on(cpu):
+        step = devices.repeated(lambda: seen.append(torch.get_num_threads()), cpu)
+        for _ in range(3):
+            step()
+    assert seen == [3, 1, 2]
 
 
 @pytest.mark.parametrize(("has", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])

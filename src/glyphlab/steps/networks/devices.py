@@ -1,12 +1,15 @@
 """Where training runs, and the little that differs between devices."""
 
+import re
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from glyphlab import cores
 from glyphlab.errors import GlyphlabError
@@ -18,17 +21,27 @@ _accelerator = threading.Lock()
 
 
 def choose(name: str) -> torch.device:
-    """The device called `name`, which must be there. "auto" is CUDA if present, else the CPU."""
+    """The device called `name`, which must be there. "auto" is CUDA if usable, else the CPU."""
     if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
-    if name != "cpu" and not getattr(torch, name).is_available():
-        built = getattr(torch.backends, name).is_built()
-        reason = "finds no such device" if built else "was built without support for it"
+        return torch.device("cpu" if _obstacle("cuda") else "cuda")
+    if name != "cpu" and (obstacle := _obstacle(name)):
         raise GlyphlabError(
-            f"The device {name} was asked for, but PyTorch {torch.__version__} {reason}. "
+            f"The device {name} was asked for, but PyTorch {torch.__version__} {obstacle}. "
             "Use the device cpu or auto."
         )
     return torch.device(name)
+
+
+def _obstacle(name: str) -> str | None:
+    if not getattr(torch, name).is_available():
+        built = getattr(torch.backends, name).is_built()
+        return "finds no such device" if built else "was built without support for it"
+    if name == "cuda":  # A GPU older than the build counts as available, but runs no kernel.
+        builds = re.findall(r"(?:sm|compute)_(\d+)(\d)", " ".join(torch.cuda.get_arch_list()))
+        oldest = min(((int(major), int(minor)) for major, minor in builds), default=(0, 0))
+        if (own := torch.cuda.get_device_capability()) < oldest:
+            return "needs compute capability {}.{}, and the GPU has {}.{}".format(*oldest, *own)
+    return None
 
 
 def fast_dtype(device: torch.device) -> torch.dtype:
@@ -55,16 +68,40 @@ def training_on(device: torch.device) -> Iterator[None]:
             np.empty(31 * 2**20, np.uint8)
         else:
             stack.enter_context(_accelerator)
-            stack.enter_context(torch.backends.cudnn.flags(enabled=True, deterministic=True))
+            # Not cudnn.flags, which raises once the caller has set a precision for one operator.
+            cudnn = torch.backends.cudnn
+            for flag, value in (("enabled", True), ("benchmark", False), ("deterministic", True)):
+                stack.callback(setattr, cudnn, flag, getattr(cudnn, flag))
+                setattr(cudnn, flag, value)
+        if device.type == "mps":
+            stack.enter_context(_ContiguousBatchNorm())
         yield
 
 
+class _ContiguousBatchNorm(TorchFunctionMode):
+    """On MPS, batch_norm of channels-last input has wrong gradients or fails (pytorch#175189)."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is torch.nn.functional.batch_norm:
+            args = (args[0].contiguous(), *args[1:])
+        return func(*args, **(kwargs or {}))
+
+
 def repeated(step: Callable[..., None], device: torch.device) -> Callable[..., None]:
-    """`step`, made cheap to call many times with tensors of the same shapes.
+    """`step`, fit to be called many times with tensors of the same shapes, on the free cores.
 
     `step` must change its state in place, draw no random numbers and never read a tensor's value.
     """
-    return _Replayed(step) if device.type == "cuda" else step
+    if device.type == "cuda":
+        return _Replayed(step)
+    free = cores.FreeCores()
+
+    def on_free_cores(*inputs: Tensor) -> None:
+        if (threads := free.count()) != torch.get_num_threads():
+            torch.set_num_threads(threads)
+        step(*inputs)
+
+    return on_free_cores
 
 
 class _Replayed:

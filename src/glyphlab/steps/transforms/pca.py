@@ -1,5 +1,6 @@
 """Principal component analysis."""
 
+from contextlib import nullcontext
 from copy import copy
 from numbers import Integral
 from typing import ClassVar
@@ -14,6 +15,7 @@ from glyphlab.steps.rules import FLAG, NONE, SHARE, whole
 from glyphlab.steps.variance import column_means, mean_squared_distance
 
 _ALWAYS_EXACT = 1500
+_SMALL = 1200  # Threads would save such a matrix under 0.1 s, and change its rounding.
 
 
 class PCA(Transform):
@@ -52,14 +54,16 @@ class PCA(Transform):
         )
 
     def _fit(self, x: np.ndarray) -> tuple[int, ...]:
+        free = cores.FreeCores()
         self.mean_ = column_means(x)
         if self.may_truncate(*x.shape):
-            count = int(self.components)
-            _, singular, axes = randomized_svd(x - self.mean_, count, n_iter=5, random_state=0)
+            count, centred = int(self.components), x - self.mean_
+            with free.for_blas():
+                _, singular, axes = randomized_svd(centred, count, n_iter=5, random_state=0)
             variances = singular.astype(float) ** 2 / (len(x) - 1)
             total = mean_squared_distance(x, self.mean_) * len(x) / (len(x) - 1)
         else:
-            variances, axes = _principal_axes(x, self.mean_)
+            variances, axes = _principal_axes(x, self.mean_, free)
             total = variances.sum() or 1
         shares = variances / total
         largest = axes[np.arange(len(axes)), abs(axes).argmax(axis=1)]
@@ -95,20 +99,26 @@ class PCA(Transform):
         return (x.cast() - self.mean_) @ projection
 
 
-def _principal_axes(x: np.ndarray, mean: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _principal_axes(
+    x: np.ndarray, mean: np.ndarray, free: cores.FreeCores
+) -> tuple[np.ndarray, np.ndarray]:
     """Falling variances and their axes, from the smaller of the two product matrices."""
     n, d = x.shape
+
+    def scatter(part: slice) -> np.ndarray:
+        centred = x[part] - mean
+        return centred.T @ centred
+
     if n < d:
         centred = (x - mean).astype(np.float64)
-        squares, vectors = np.linalg.eigh(centred @ centred.T)
-        axes = vectors.T @ centred
+        with free.for_blas() if n > _SMALL else nullcontext():
+            squares, vectors = np.linalg.eigh(centred @ centred.T)
+            axes = vectors.T @ centred
         axes /= np.maximum(np.linalg.norm(axes, axis=1, keepdims=True), 1e-30)
         axes[squares <= squares[-1] * 1e-12] = 0
     else:
-        scatter = np.zeros((d, d))
-        for part in cores.slices(n, 4096):
-            centred = x[part] - mean
-            scatter += centred.T @ centred
-        squares, vectors = np.linalg.eigh(scatter)
+        total = sum(cores.thread_map(scatter, cores.slices(n, 3000)), np.zeros((d, d)))
+        with free.for_blas() if d > _SMALL else nullcontext():
+            squares, vectors = np.linalg.eigh(total)
         axes = vectors.T
     return np.maximum(squares[::-1], 0) / max(n - 1, 1), axes[::-1]

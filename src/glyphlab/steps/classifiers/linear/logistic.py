@@ -7,7 +7,6 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 from sklearn.utils.extmath import randomized_svd
-from threadpoolctl import threadpool_limits
 
 from glyphlab import cores, progress
 from glyphlab.graph.builder import Graph, Value
@@ -84,7 +83,7 @@ class Logistic(Classifier):
             if losses[-2] - losses[-1] < self.tol * losses[-1]:
                 raise StopIteration
 
-        with progress.task("Descending", self.iterations) as task, threadpool_limits(1):
+        with progress.task("Descending", self.iterations) as task:
             options = {"maxiter": self.iterations, "ftol": 0, "gtol": 0}
             start = np.zeros((x.shape[1] + 1) * k)
             best = minimize(

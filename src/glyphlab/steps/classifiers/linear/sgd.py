@@ -85,14 +85,15 @@ class SGD(Classifier):
         epochs = self.epochs or max(12, _FEWEST_STEPS // len(parts))
         rates = iter(np.linspace(self.rate, 0, epochs * len(parts), endpoint=False).tolist())
         rng = np.random.default_rng(self.seed)
-        # Products this small are slower on several threads.
         with (
             progress.task("Descending", epochs) as task,
-            cores.limit(1 if coef.size < 50_000 else None),
+            cores.limit(1 if coef.size < 50_000 else None),  # Threads slow such small products.
+            cores.FreeCores().for_blas() as adapt,
         ):
             for _ in range(epochs):
                 order = rng.permutation(len(x))
                 for part in parts:
+                    adapt()
                     rows, rate = order[part], next(rates)
                     inputs, sides = batch[: len(rows)], signs[examples.y[rows]]
                     np.subtract(x[rows], self.mean_, out=inputs[:, :-1])

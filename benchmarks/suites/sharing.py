@@ -1,0 +1,50 @@
+"""A shared machine: two fits at once, against one alone."""
+
+import multiprocessing
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+
+from benchmarks import datasets
+from benchmarks.harness import Result, Row
+
+RECIPES = {
+    "quick": "quick",
+    "boosting": "boosting",
+    "cnn": "cnn(width=8, epochs=2)",
+    "mlp": "mlp(epochs=10)",
+    "lenet": "lenet(epochs=3)",
+    "sgd": "sgd(strategy='ovo')",
+    "logistic": "logistic",
+    "forest": "forest",
+}
+
+
+def fit(recipe, seed, start):
+    import glyphlab
+
+    x, y, *_ = datasets.draw(datasets.load("sign-mnist"), 4000, seed)
+    glyphlab.make(recipe).fit(x[:200], y[:200])
+    start.wait()
+    began = time.perf_counter()
+    glyphlab.train((x, y), recipe, seed=seed, verbose=False)
+    return time.perf_counter() - began
+
+
+def pair(recipe, seed):
+    spawn = multiprocessing.get_context("spawn")
+    with spawn.Manager() as manager, ProcessPoolExecutor(2, spawn) as pool:
+
+        def slowest(count):
+            start = manager.Barrier(count)
+            fits = [pool.submit(fit, recipe, seed, start) for _ in range(count)]
+            return max(fit.result() for fit in fits)
+
+        together, alone = slowest(2), slowest(1)
+    return Result(together, note=f"{together / alone:.1f} times the {alone:.1f} s of one alone")
+
+
+ROWS = [
+    Row(f"pair-{name}", partial(pair, recipe), target="2.5 times at most")
+    for name, recipe in RECIPES.items()
+]
