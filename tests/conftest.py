@@ -7,6 +7,12 @@ import pytest
 FULL_DATA = os.environ.get("GLYPHLAB_DATA")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def shared_cache(tmp_path_factory):
+    """Fixtures that outlive a test must not use the user's cache either."""
+    os.environ["GLYPHLAB_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """Each test has a working folder, a data folder and a cache of its own."""

@@ -44,7 +44,7 @@ def peer_grid(seed):
     from sklearn.preprocessing import StandardScaler
     from sklearnex.svm import SVC
 
-    from glyphlab.commands.tune import FINAL_CHECK
+    from glyphlab.training.tuning import FINAL_CHECK
     from glyphlab.validation.grouping import find_groups
     from glyphlab.validation.problem import Problem
     from glyphlab.validation.schemes import Scheme

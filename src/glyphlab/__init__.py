@@ -8,6 +8,7 @@ from glyphlab.version import __version__
 
 if TYPE_CHECKING:
     from glyphlab import plots
+    from glyphlab.commands.cache_info import cache_info
     from glyphlab.commands.compare import compare
     from glyphlab.commands.demo import demo
     from glyphlab.commands.evaluate import evaluate
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from glyphlab.recipes.build import make
     from glyphlab.recipes.table import models
     from glyphlab.results.runs import Run
-    from glyphlab.training.store import cache_info
     from glyphlab.validation.confidence import probability_statistics
     from glyphlab.validation.mistakes import suspect_labels
     from glyphlab.validation.statistics import confusion_statistics
@@ -35,7 +35,7 @@ _HOMES = {
     "Dataset": "data.dataset",
     "Model": "inference",
     "Run": "results.runs",
-    "cache_info": "training.store",
+    "cache_info": "commands.cache_info",
     "compare": "commands.compare",
     "confusion_statistics": "validation.statistics",
     "demo": "commands.demo",

@@ -4,6 +4,7 @@ import re
 import shlex
 import subprocess
 import sys
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,9 +16,12 @@ from sklearn import metrics
 
 import glyphlab
 from glyphlab.cli import main
+from glyphlab.formatting import interval, percent
 from glyphlab.progress import printable
-from glyphlab.report.wording import interval, overfits, percent
-from glyphlab.results import reporting
+from glyphlab.report import page as pages
+from glyphlab.results.scored import Subset
+from glyphlab.results.selection import Budget
+from glyphlab.validation.scores import Score
 
 
 class Page(HTMLParser):
@@ -90,14 +94,15 @@ def test_the_result_holds_the_confusion_matrix_and_the_model_does_not(odd_run):
 def test_overfitting_is_named(odd_run):
     assert "The model overfits" in odd_run.report()
     assert "Overfitting" in str(odd_run)
-    for accuracy, high, expected in ((0.92, 0.93, True), (0.99, 0.995, False), (0.9, 1, False)):
-        held = {"accuracy": accuracy, "accuracy_interval": (0, high)}
-        assert (
-            overfits({"training": {"accuracy": 1, "images": 1000}, "validation": held}) is expected
-        )
+
+    def overfits(accuracy, low, high, images=1000):
+        held = SimpleNamespace(score=Score(accuracy, (low, high), 0, 1000, 0, 1000))
+        return replace(odd_run, training=Subset(images, 1), validation=held).overfits
+
+    assert overfits(0.92, 0, 0.93)
+    assert not overfits(0.99, 0, 0.995) and not overfits(0.9, 0, 1)
     # Of large images, only a few training images are tried, and all may be right by chance.
-    held = {"accuracy": 0.92, "accuracy_interval": (0.91, 0.93)}
-    assert not overfits({"training": {"accuracy": 1, "images": 20}, "validation": held})
+    assert not overfits(0.92, 0.91, 0.93, images=20)
 
 
 def test_jupyter_shows_the_page_in_a_frame(odd_run):
@@ -171,7 +176,7 @@ def test_a_search_plots_each_tuned_parameter(small):
 def test_a_budget_lists_its_candidates_and_why_one_failed(small):
     run = glyphlab.train(small, "knn", verbose=False)
     rows = [{"recipe": "cnn", "error": "no memory"}, {"recipe": "knn", "accuracy": 0.5}]
-    run.result["budget"] = {"seconds": 120, "candidates": rows}
+    run = replace(run, selection=Budget(120, rows))
     text = " ".join(Page(run.report()).text.split())
     assert text.index("1. knn") < text.index("50.00%") < text.index("Failed: no memory")
 
@@ -203,10 +208,10 @@ def test_one_image_of_each_class_gets_a_page():
 
 
 def test_stopping_the_report_keeps_the_model_and_the_result(small, monkeypatch):
-    def interrupt(run):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(reporting, "make_report", interrupt)
+    monkeypatch.setattr(pages, "render", interrupt)
     with pytest.raises(KeyboardInterrupt):
         glyphlab.train(small, "knn", out="run", verbose=False)
     assert {"model.onnx", "result.json"} <= {file.name for file in Path("run").iterdir()}
@@ -220,7 +225,10 @@ def test_near_copies_among_the_test_images_are_not_called_unseen(digits):
     run = glyphlab.train((x[:100], y[:100]), "knn(k=1)", test=test, verbose=False)
     fair = np.mean(run.model.predict(x_test[:60]) == y_test[:60])
     text = Page(run.report()).text
-    assert f"40 are near-copies of training images. Without them, it scores {fair:.2%}" in text
+    assert (
+        f"40 of these are near-copies of training images. Without them, the accuracy is {fair:.2%}"
+        in text
+    )
     assert "unseen" not in text
 
 
@@ -235,7 +243,10 @@ def test_100_percent_is_not_claimed_for_less():
 
 def test_a_threshold_near_1_keeps_its_digits(small):
     run = glyphlab.train(small, "knn", verbose=False)
-    run["test"]["one_against_rest"]["thresholds"][0]["threshold"] = float(np.float32(0.9999997))
+    # Every 4 gets 1, and every 9 a few steps of float32 less.
+    four = np.where(run.validation.truth == 0, 1, np.float32(0.9999994)).astype(np.float32)
+    held = replace(run.validation, probabilities=np.column_stack([four, 1 - four]))
+    run = replace(run, validation=held, positive="4")
     assert "90% precision0.9999997" in Page(run.report()).text
 
 
@@ -264,7 +275,7 @@ def test_right_to_left_labels_keep_their_side_of_the_arrow(digits, browser):
     data = digits[0][:60], np.where(np.arange(60) % 2, first, second)
     page = browser.new_page()
     run = glyphlab.train(data, "knn", verbose=False)
-    run.call = f"glyphlab train {first}.csv"
+    run = replace(run, call=f"glyphlab train {first}.csv")
     page.set_content(run.report())
     assert page.locator("pre").text_content() == run.call
     lefts = """(element, letters) => letters.map((letter) => {

@@ -1,12 +1,10 @@
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import glyphlab
-from glyphlab.training import budget
-from glyphlab.validation.problem import Problem
+from glyphlab.training import budgeting as budget
 
 
 @pytest.mark.parametrize(
@@ -49,6 +47,7 @@ def short_networks(monkeypatch):
 
 
 def test_a_vote_is_saved_as_one_file(hard, short_networks, monkeypatch):
+    monkeypatch.setattr(budget, "_log_loss", lambda *_: 0)
     monkeypatch.setattr(budget, "_vote_weights", lambda *_: np.array([1.5, 0.5]))
     run = glyphlab.train(hard, budget="1h", out="run", report=False)
     assert run["recipe"].startswith("vote(quick, cnn(") and "weights=(1.5, 0.5)" in run["recipe"]
@@ -76,10 +75,25 @@ def test_without_pytorch(hard, monkeypatch):
     assert any('pip install ".[torch]"' in note for note in run["notes"])
 
 
-def test_no_time_at_all_still_gives_quick_on_part_of_the_data(digits):
-    y, notes = np.append(digits[1][:-1], 10), []
-    problem = Problem(digits[0], y, np.arange(5000), np.ones(5000), 11)
-    spent = budget.Budget(1, time.perf_counter(), 0, None, notes.append, lambda outcome: None)
-    outcome = budget.learn_within(spent, problem)
-    assert outcome.recipe == "quick" and len(outcome.estimator.classes_) == 11
-    assert "4,000 of the 5,000 images" in notes[0]
+def test_no_time_at_all_gives_what_no_budget_does(digits):
+    data, test = digits[:2], digits[2:]
+    plain = glyphlab.train(data, test=test, report=False)
+    run = glyphlab.train(data, budget=0.01, test=test, report=False)
+    assert (run["validation"], run["test"]) == (plain["validation"], plain["test"])
+    assert run.model.manifest == plain.model.manifest and run["data"]["images"] == 5000
+    assert "learned from every image, which took longer" in run["notes"][-1]
+
+
+@pytest.mark.parametrize(("fault", "note"), [(None, "far enough"), (MemoryError, "failed")])
+def test_a_long_run_that_is_starved_or_fails_leaves_quick(hard, monkeypatch, fault, note):
+    def final():
+        if fault:
+            raise fault
+        return "pca(1) | logistic"
+
+    monkeypatch.setattr(budget, "find_spec", lambda name: True)
+    monkeypatch.setattr(budget, "_try_network", lambda cv, *_: (cv.trial("svm"), final))
+    monkeypatch.setattr(budget, "_vote_weights", lambda *_: np.array([0, 1.0]))
+    run = glyphlab.train(hard, budget="1h", report=False)
+    assert run["recipe"] == "quick" and note in run["notes"][-1]
+    assert [row["recipe"] for row in run["budget"]["candidates"]] == ["quick", "svm"]

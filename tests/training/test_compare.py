@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import glyphlab
 from glyphlab.steps.classifiers.linear.sgd import SGD
-from glyphlab.training import store, workers
+from glyphlab.training import cache, workers
 
 RECIPES = ["knn(1)", "knn(3)", "pca(20) | svm", "forest(10)", "sgd(epochs=5)"]
 
@@ -82,19 +82,19 @@ def test_a_damaged_cache_and_a_full_disk_cost_only_time(data, monkeypatch):
         raise OSError(28, "No space left on device")
 
     first = compare(data, ["knn"])
-    for number, path in enumerate(store.cache_folder().iterdir()):
+    for number, path in enumerate(cache.cache_folder().iterdir()):
         path.write_bytes(path.read_bytes()[: 500 * number])
     monkeypatch.setattr(os, "fsync", full)
     assert figures(compare(data, ["knn"])) == figures(first)
 
 
 def test_the_cache_is_bounded_and_touches_only_its_own_files(data, monkeypatch):
-    monkeypatch.setattr(store, "MOST_BYTES", 30_000)
+    monkeypatch.setattr(cache, "MOST_BYTES", 30_000)
     compare(data)
     assert 0 < glyphlab.cache_info()["bytes"] <= 30_000
-    (store.cache_folder() / "mine.txt").write_text("mine")
+    (cache.cache_folder() / "mine.txt").write_text("mine")
     glyphlab.cache_info(clear=True)
-    assert [path.name for path in store.cache_folder().iterdir()] == ["mine.txt"]
+    assert [path.name for path in cache.cache_folder().iterdir()] == ["mine.txt"]
 
 
 def test_two_processes_give_what_one_does(data, monkeypatch):

@@ -69,7 +69,7 @@ def test_work_is_shared_and_the_winner_is_saved(data, jobs_run, monkeypatch):
 def test_a_job_gives_what_plain_fitting_does(data, recipes):
     problem = Problem(*data, np.arange(400), np.ones(400), 10)
     split = np.arange(300), np.arange(300, 400)
-    results = jobs.run_job(jobs.Job(recipes, split, "plain", 0, None), problem)
+    results = jobs.run_job(jobs.Job(recipes, split, "plain", 0, None, share=True), problem)
     for recipe, result in zip(recipes, results, strict=True):
         np.testing.assert_allclose(
             result.scores, run_fold(glyphlab.make(recipe), problem, split), atol=0.02
@@ -77,13 +77,13 @@ def test_a_job_gives_what_plain_fitting_does(data, recipes):
 
 
 def test_the_reported_score_did_not_choose_the_winner(data, monkeypatch):
-    seen, run_job = set(), jobs._run
+    seen, run_job = set(), jobs.fit_fold
 
     def watched(job, problem):
         seen.update(map(bytes, problem.images))
         return run_job(job, problem)
 
-    monkeypatch.setattr(jobs, "_run", watched)
+    monkeypatch.setattr(jobs, "fit_fold", watched)
     run = tune(data, "knn([1, 3])")
     assert len(seen) == 320 and len(run.validation.rows) == 80
     assert not seen & set(map(bytes, data[0][run.validation.rows]))

@@ -5,8 +5,7 @@ from scipy.stats import binomtest
 
 from glyphlab.validation.calibration import fit_inverse_temperature
 from glyphlab.validation.folds import widen
-from glyphlab.validation.paired import paired_p_value
-from glyphlab.validation.scores import accuracy_interval
+from glyphlab.validation.scores import accuracy_interval, paired_p_value
 
 
 @pytest.mark.parametrize(("hits", "n"), [(0, 10), (10, 10), (93, 100), (1, 1)])

@@ -6,10 +6,9 @@ import gc
 import inspect
 import os
 import sys
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Callable, Collection
+from contextlib import nullcontext
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Annotated, Any, get_args
 
 import typer
@@ -19,6 +18,7 @@ from glyphlab import provenance
 from glyphlab.cli.output import fail, guarded_streams, show
 from glyphlab.errors import GlyphlabError
 from glyphlab.options import Option, declared
+from glyphlab.results.folders import new_folder
 
 COMMANDS = {  # With the public function that each calls.
     "demo": "demo",
@@ -101,7 +101,7 @@ def _subcommand(name: str, function: Callable[..., Any]) -> Callable[..., None]:
     def run(**given: Any) -> None:
         as_json = given.pop("json", False)
         given = {key: value for key, value in given.items() if value is not None or key == "out"}
-        with _new_folder(name) if given.get("out", "") is None else nullcontext() as folder:
+        with new_folder(name) if given.get("out", "") is None else nullcontext() as folder:
             result = function(**given | ({"out": folder} if folder else {}))
         show(name, result, given, as_json)
 
@@ -134,20 +134,6 @@ def _typed(parameter: inspect.Parameter, option: Option) -> inspect.Parameter:
     return parameter.replace(
         kind=parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info]
     )
-
-
-@contextmanager
-def _new_folder(command: str) -> Iterator[Path]:
-    """A new folder that is removed again if the run leaves nothing in it."""
-    from glyphlab.results.runs import new_folder
-
-    folder = new_folder(command)
-    try:
-        yield folder
-    finally:
-        with suppress(OSError):
-            folder.rmdir()
-            folder.parent.rmdir()
 
 
 def _tune_fresh_process() -> None:

@@ -1,19 +1,16 @@
 """Say what is in some data, and what is wrong with it."""
 
-from collections.abc import Iterator
 from typing import Annotated, Any, Unpack
 
 from glyphlab import options
 from glyphlab.data.analysis.survey import overlap, survey
 from glyphlab.data.joining import both_splits
 from glyphlab.options import Option, command
-from glyphlab.report.wording import or_more
-from glyphlab.results.runs import Run, running
+from glyphlab.report.pages import inspection_page
+from glyphlab.results.inspection import Inspection
+from glyphlab.results.runs import Run
+from glyphlab.results.session import running
 from glyphlab.training.inputs import load
-from glyphlab.wording import counted, listed, shown_size
-
-_CLASSES_SHOWN = 64
-_FAULTS_SHOWN = 20
 
 
 @command
@@ -30,100 +27,28 @@ def inspect(
     report: options.Report = True,
     jobs: options.Jobs = None,
     verbose: bool = True,
-    **reading: Unpack[options.Loading],
+    **loading: Unpack[options.Loading],
 ) -> Run:
     """Say what is in some data, and what is wrong with it.
 
     Bad cells, rows and pictures are listed, and do not stop it.
     """
-    with running("inspect", out, jobs, verbose, report) as run:
+    with running("inspect", out, report, jobs, verbose) as session:
         faults: list[str] = []
-
-        def keep(*notes: str) -> None:  # Here they are the result, not remarks on the way.
-            run.result["notes"].extend(notes)
-
-        run.data = first = load(data, keep, faults=faults, **reading)
+        keep = session.keep  # Here the notes are the result, not remarks on the way.
+        first = load(data, keep, faults=faults, **loading)
         second = first.test
         if other is not None:
-            reading |= {"labels": None, "class_names": None}
-            second = load(other, keep, faults=faults, expect=first.size, **reading)
-            second = both_splits(second)
+            shared: Any = {**loading, "labels": None, "class_names": None, "expect": first.size}
+            second = both_splits(load(other, keep, faults=faults, **shared))
         elif second is not None:
             keep(*second.notes)
-        run.result |= survey(first) | {"faults": faults, "other": None, "overlap": None}
-        if second is not None:
-            run.other = second
-            run.result |= {"other": survey(second), "overlap": overlap(first, second)}
-        run.summary = "\n".join(_describe(run.result))
-    return run
-
-
-def _line(title: str, text: str) -> str:
-    return f"  {title:<20}{text}"
-
-
-def _describe(result: dict[str, Any]) -> Iterator[str]:
-    if result["notes"]:
-        yield from ("How it was read", *(f"  {note}" for note in result["notes"]), "")
-    yield from _describe_data(result)
-    if result["other"]:
-        yield from ("", *_describe_data(result["other"], shares=False), *_describe_overlap(result))
-    if faults := result["faults"]:
-        yield f"\nFaults, at which other commands stop: {len(faults):,}{or_more(faults)}"
-        yield from (f"  {fault}" for fault in faults[:_FAULTS_SHOWN])
-        if len(faults) > _FAULTS_SHOWN:
-            yield "  result.json lists more."
-        yield "  Above, bad pixels count as 0, and other bad rows and pictures are left out."
-
-
-def _describe_data(facts: dict[str, Any], shares: bool = True) -> Iterator[str]:
-    height, width = facts["image_size"]
-    low, high = facts["value_range"]
-    blank = f"; {facts['blank_images']:,} blank" if facts["blank_images"] else ""
-    yield facts["source"]
-    yield _line("Images", f"{facts['images']:,} of {shown_size(facts['image_size'])}{blank}")
-    yield _line("Values", f"{low} to {high}; {facts['polarity']}")
-    flat = facts["near_zero_variance_pixels"]
-    yield _line("Near-zero variance", f"{flat:,} of {height * width:,} pixels")
-    copies = facts["duplicates"]
-    text = f"{copies['exact']:,} exact, {copies['near']:,} near"
-    if copies["independent_images"] < facts["images"]:
-        text += f"; {counted(copies['independent_images'], 'independent image')}"
-    yield _line("Duplicates", text)
-    if copies["conflicting"]:
-        yield _line(
-            "Conflicting labels", f"{counted(copies['conflicting'], 'set')} of equal images"
+        run = Inspection(
+            data=first,
+            other=second,
+            survey=survey(first),
+            other_survey=None if second is None else survey(second),
+            overlap=None if second is None else overlap(first, second),
+            faults=faults,
         )
-        for example in copies["conflicting_examples"][:5]:
-            yield _line("", f"images {listed(example['images'])}: {listed(example['labels'])}")
-    yield from _describe_classes(facts, shares)
-
-
-def _describe_classes(facts: dict[str, Any], shares: bool) -> Iterator[str]:
-    classes = facts["classes"]
-    if classes is None:
-        yield _line("Classes", "no labels")
-        return
-    gaps = [str(a) if a == b else f"{a} to {b}" for a, b in facts["label_gaps"]]
-    yield _line("Classes", f"{len(classes):,}" + (f"; no label {listed(gaps)}" if gaps else ""))
-    if not shares:
-        return
-    shown = classes[:_CLASSES_SHOWN]
-    titles = [f"{c['label']} ({c['name']})" if c["name"] else str(c["label"]) for c in shown]
-    width, most = max(map(len, titles)), max(c["images"] for c in classes)
-    for title, one in zip(titles, shown, strict=True):
-        bar = "#" * round(30 * one["images"] / most)
-        yield f"    {title:<{width}}{one['images']:>10,}{one['share']:>8.1%}  {bar}".rstrip()
-    if len(classes) > len(shown):
-        yield f"    and {len(classes) - len(shown):,} more, in result.json"
-
-
-def _describe_overlap(result: dict[str, Any]) -> Iterator[str]:
-    shared = result["overlap"]
-    if shared["exact"] is None:
-        yield _line("Overlap", "not looked for: the sizes differ (--size brings them to one)")
-    else:
-        found = f"{shared['exact']:,} exact and {shared['near']:,} near"
-        yield _line("Overlap", f"{found} duplicates of images in {result['source']}")
-    if shared["new_labels"]:
-        yield _line("New labels", listed(shared["new_labels"], 8))
+        return session.finish(run, inspection_page)

@@ -11,8 +11,8 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.options import command
 from glyphlab.progress import note, shown
 from glyphlab.steps.rules import SHARE, check_seed
+from glyphlab.training.groups import choose_groups, groups_column
 from glyphlab.training.inputs import load, require_labels
-from glyphlab.training.scoring import choose_groups, groups_column
 from glyphlab.validation.splits import partition
 from glyphlab.wording import listed
 
@@ -25,7 +25,7 @@ def split(
     groups: options.Groups = None,
     seed: options.Seed = 0,
     verbose: bool = True,
-    **reading: Unpack[options.Loading],
+    **loading: Unpack[options.Loading],
 ) -> tuple[Dataset, Dataset]:
     """A random `share` of each class, rounded up, and the rest. Both keep the images' order.
 
@@ -37,10 +37,12 @@ def split(
         )
     check_seed(seed)
     with shown(verbose):
-        whole = load(data, note, groups=groups_column(groups), **reading)
+        whole = load(data, note, groups=groups_column(groups), **loading)
         require_labels(whole, "split by class")
         assert whole.labels is not None
-        rest, chosen = partition(whole.labels, choose_groups(whole, groups, note), share, seed)
+        grouping = choose_groups(whole, groups)
+        note(*grouping.reasons, *grouping.warnings)
+        rest, chosen = partition(whole.labels, grouping.groups, share, seed)
         if not len(rest):
             raise GlyphlabError(
                 f"A share of {share} takes all {len(whole):,} images of {whole.source}, since each "

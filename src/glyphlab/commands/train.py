@@ -1,21 +1,13 @@
 """Train a model, measure it honestly, and use it."""
 
-import time
-from dataclasses import replace
 from typing import Annotated, Unpack
 
 from glyphlab import options
 from glyphlab.errors import GlyphlabError
 from glyphlab.options import Option, command
-from glyphlab.recipes.build import make_classifier
-from glyphlab.results.runs import Run, running
-from glyphlab.training.budget import Budget, learn_within, parse_seconds
-from glyphlab.training.learning import adopt, keeping, learn_and_use
-from glyphlab.training.outcome import Outcome, learn_recipe
-from glyphlab.validation.estimate import default_splits, fold_splits
-from glyphlab.validation.problem import Problem
-
-_AROUND_LEARNING = 4.0  # Seconds of a budget that are kept for starting, saving and the report.
+from glyphlab.report.pages import classifier_page
+from glyphlab.results.runs import Run
+from glyphlab.results.session import running
 
 
 @command
@@ -43,51 +35,37 @@ def train(
     device: options.Device = None,
     jobs: options.Jobs = None,
     verbose: bool = True,
-    **reading: Unpack[options.Loading],
+    **loading: Unpack[options.Loading],
 ) -> Run:
     """Train a model and measure it on unseen images.
 
     The accuracy is estimated on held-out images, and then the model is trained on all of `data`.
     """
-    start = time.perf_counter()
+    # Imported here, so that --help does not wait for the training libraries.
+    from glyphlab.training import assemble, budgeting, problems, robustness, scoring
+    from glyphlab.training.crossvalidation import CrossValidator, Outcome, checked
+    from glyphlab.validation.schemes import default_splits
+
     if budget is not None and (model is not None or check_labels):
         raise GlyphlabError(
             "A budget chooses the model and the validation, so it does not go with --model or "
             "--check-labels. To give a network a time, use a recipe such as cnn(seconds=60)."
         )
-    seconds = None if budget is None else parse_seconds(budget)
-    recipe = "quick" if model is None else model
-    make_classifier(recipe, seed=seed, device=device)  # A bad recipe need not wait for the data.
-
-    def learn(problem: Problem) -> Outcome:
+    seconds = None if budget is None else budgeting.parse_seconds(budget)
+    recipe = checked("quick" if model is None else model, seed, device)
+    with running("train", out, report, jobs, verbose) as session:
+        note = session.note
+        training = problems.load_problem(data, groups, positive, loading, note)
+        unseen = problems.load_unseen_sets(training, test, predict, like, groups, loading, note)
+        splits = default_splits(training.problem, seed, cross_validate=check_labels)
+        validator = CrossValidator(training.problem, splits, seed, device)
         if seconds is None:
-            splits = (
-                fold_splits(problem, None, seed) if check_labels else default_splits(problem, seed)
-            )
-            return learn_recipe(recipe, problem, splits, seed, device)
-
-        def keep_outcome(outcome: Outcome) -> None:
-            if out is not None:
-                keep(adopt(replace(run, result={**run.result, "notes": []}), problem, outcome))
-
-        # What follows the learning takes about as long as the reading and grouping before it.
-        deadline = start + seconds - _AROUND_LEARNING - (time.perf_counter() - start)
-        return learn_within(
-            Budget(seconds, deadline, seed, device, run.note, keep_outcome), problem
-        )
-
-    with keeping(out) as keep, running("train", out, jobs, verbose, report) as run:
-        run.result["seed"] = int(seed)
-        learn_and_use(
-            run,
-            data,
-            learn,
-            test=test,
-            predict=predict,
-            like=like,
-            groups=groups,
-            positive=positive,
-            reading=reading,
-            keep=keep,
-        )
-    return run
+            estimate = validator.estimate(recipe)
+            outcomes = iter([Outcome(recipe, validator.fit(recipe), estimate)])
+        else:
+            outcomes = budgeting.learn_within(validator, seconds, session.elapsed(), note)
+        for outcome in outcomes:
+            run = assemble.build_model(training, outcome, seed)
+            session.checkpoint(run.model, always=seconds is not None)
+        run = scoring.score(run, unseen, note)
+        return session.finish(robustness.probe(run) if report else run, classifier_page)

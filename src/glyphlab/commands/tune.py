@@ -1,23 +1,12 @@
 """Search a recipe's parameters, and train the winner."""
 
-from dataclasses import replace
 from typing import Annotated, Unpack
 
-from glyphlab import options, progress
-from glyphlab.errors import GlyphlabError
+from glyphlab import options
 from glyphlab.options import Option, command
-from glyphlab.results.runs import Run, running
-from glyphlab.results.text_tables import table
-from glyphlab.training.learning import keeping, learn_and_use
-from glyphlab.training.outcome import Outcome, learn_recipe
-from glyphlab.training.trials import CrossValidator, rank
-from glyphlab.training.tuning import plan_search, run_search
-from glyphlab.training.workers import workers
-from glyphlab.validation.problem import Problem
-from glyphlab.validation.schemes import Scheme
-
-FINAL_CHECK = Scheme(holdout=0.2)
-_ROWS_SHOWN = 10
+from glyphlab.report.pages import classifier_page
+from glyphlab.results.runs import Run
+from glyphlab.results.session import running
 
 
 @command
@@ -48,60 +37,30 @@ def tune(
     jobs: options.Jobs = None,
     cluster: options.Cluster = None,
     verbose: bool = True,
-    **reading: Unpack[options.Loading],
+    **loading: Unpack[options.Loading],
 ) -> Run:
     """Search a recipe's parameters, and train the winner.
 
     A recipe without lists is searched in its default spaces. A fifth of the images is kept out of
     the search, and gives the winner's validation score. The saved model is trained on all.
     """
+    from glyphlab.training import assemble, problems, robustness, scoring, tuning
+    from glyphlab.training.crossvalidation import CrossValidator, Outcome
+    from glyphlab.validation.schemes import Scheme
+
     scheme = Scheme(folds, repeats, holdout, sample)
-    plan = plan_search(model, search, trials, refine, seed, device)
-
-    def learn(problem: Problem) -> Outcome:
-        (final_splits,) = FINAL_CHECK.rounds(problem, seed)
-        part = problem.take(final_splits[0][0])
-        rounds = scheme.rounds(part, seed)
-        method = scheme.describe(rounds)
-        progress.note(f"Trying {plan.trials:,} of {plan.space.size:,} recipes by {method}")
-        with workers(part, cluster) as pool:
-            splits = [split for splits in rounds for split in splits]
-            rows = run_search(plan, CrossValidator(part, splits, pool, seed, device))
-        best = min(rows, key=rank)
-        if "error" in best:
-            raise GlyphlabError(f"Every trial failed. {best['recipe']}: {best['error']}")
-        outcome = learn_recipe(best["recipe"], problem, final_splits, seed, device)
-        facts = {"search": plan.method, "method": method, "trials": rows, "best": best}
-        return replace(outcome, facts=facts)
-
-    with keeping(out) as keep, running("tune", out, jobs, verbose, report) as run:
-        run.result["seed"] = int(seed)
-        learn_and_use(
-            run,
-            data,
-            learn,
-            test=test,
-            predict=predict,
-            like=like,
-            groups=groups,
-            positive=positive,
-            reading=reading,
-            keep=keep,
-        )
-        run.summary = f"{_best_trials(run)}\n{run.summary}"
-    return run
-
-
-def _best_trials(run: Run) -> str:
-    rows = [row for row in sorted(run["trials"], key=rank) if "error" not in row]
-    cells = [
-        [f"{r['accuracy']:.2%}", f"{r['log_loss']:.4f}", f"{r['fit_seconds']:.2f} s", r["recipe"]]
-        for r in rows[:_ROWS_SHOWN]
-    ]
-    failed = len(run["trials"]) - len(rows)
-    return (
-        f"{table(['Accuracy', 'Log loss', 'Fit', 'Recipe'], cells)}\n"
-        f"The best {len(cells)} of {len(run['trials']):,} trials"
-        f"{f' ({failed} failed)' if failed else ''}, by {run['method']}.\n"
-        f"On images that the search never saw, {run['recipe']} has:"
-    )
+    plan = tuning.plan_search(model, search, trials, refine, seed, device)
+    with running("tune", out, report, jobs, verbose) as session:
+        note = session.note
+        training = problems.load_problem(data, groups, positive, loading, note)
+        unseen = problems.load_unseen_sets(training, test, predict, like, groups, loading, note)
+        (splits,) = tuning.FINAL_CHECK.rounds(training.problem, seed)
+        found = tuning.run_search(plan, training.problem.take(splits[0][0]), scheme, cluster)
+        recipe = found.best["recipe"]
+        validator = CrossValidator(training.problem, splits, seed, device)
+        estimate = validator.estimate(recipe)
+        outcome = Outcome(recipe, validator.fit(recipe), estimate, found)
+        run = assemble.build_model(training, outcome, seed)
+        session.checkpoint(run.model)
+        run = scoring.score(run, unseen, note)
+        return session.finish(robustness.probe(run) if report else run, classifier_page)

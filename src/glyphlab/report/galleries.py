@@ -12,6 +12,7 @@ from glyphlab.report import anatomy
 from glyphlab.report.wording import ARROW, named
 from glyphlab.validation.answers import Answers
 from glyphlab.validation.mistakes import suspect_labels
+from glyphlab.validation.schemes import some_rows
 from glyphlab.validation.statistics import confusion_statistics
 from glyphlab.wording import counted
 
@@ -40,11 +41,6 @@ def members(data: Dataset) -> list[tuple[str, np.ndarray]]:
     parts = np.split(np.argsort(codes, kind="stable"), counts.cumsum()[:-1])
     rows = dict(zip(labels.tolist(), parts, strict=True))
     return [(data.name_of(label), rows[label]) for label in in_order(rows)]
-
-
-def some_rows(total: int, count: int) -> np.ndarray:
-    """At most `count` random rows, the same each time. The first ones may all be of one class."""
-    return np.random.default_rng(0).choice(total, min(count, total), replace=False)
 
 
 def samples(data: Dataset, count: int) -> list[Tile]:

@@ -2,21 +2,19 @@
 
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
-from typing import Any
 
+import numpy as np
+
+from glyphlab.formatting import interval, percent, seconds
 from glyphlab.report.blocks import Opening, Text
-from glyphlab.report.context import Context
-from glyphlab.report.wording import (
-    confusions,
-    has_groups,
-    interval,
-    named,
-    near_copies,
-    overfits,
-    percent,
-    seconds,
-)
+from glyphlab.report.wording import named
+from glyphlab.results.classification import ClassifierRun, confusions
+from glyphlab.results.folders import SUSPECTS
+from glyphlab.results.scored import Scored
+from glyphlab.results.selection import Budget, Comparison, Row, Tuning
+from glyphlab.validation.scores import Score
 from glyphlab.wording import counted, shown_size
 
 _WIDE_INTERVAL = 0.05
@@ -24,124 +22,129 @@ _FRAGILE = 0.1  # The share of answers that a small change to the images may alt
 _REMEDIES = {"shift": "shift={}", "rotation": "rotate={}", "stroke": "contrast=(0.33, 3)"}
 
 
-def opening(m: Context) -> Opening:
-    result = m.result
-    recipe = result.get("recipe") or result["leaderboard"][0]["recipe"]
-    if m.answers is None:
+def opening(run: ClassifierRun) -> Opening:
+    if (answers := run.answers) is None:
         reason = "Each class needs two unrelated images, so that one can be held out."
-        if result.get("test"):
+        if run.testing:
             reason = "The model was trained on every one of the test images. Give it new ones."
-        return Opening("No accuracy could be measured", recipe, {}, {"Why": [Text(reason)]})
-    score = m.score
+        return Opening("No accuracy could be measured", run.recipe, {}, {"Why": [Text(reason)]})
+    score, who = answers.score, "The model"
+    if isinstance(run.selection, Comparison):  # Its figures are of all repeats, not of the first.
+        best, who = run.selection.rows[0], "The best model"
+        score = replace(score, **{key: best[key] for key in ("accuracy", "accuracy_interval")})
+    balanced = {"balanced accuracy": percent(answers.confusion.macro_recall)}
     figures = {
-        f"{m.part} accuracy": percent(score["accuracy"]),
-        "95% interval": interval(score["accuracy_interval"], 1, "\N{EN DASH}"),
-        "wrong answers": f"{score['errors']:,} of {score['images']:,}",
-        "calibration error": percent(score["calibration_error"]),
+        f"{run.part} accuracy": percent(score.accuracy),
+        "95% interval": interval(score.accuracy_interval, 1, "\N{EN DASH}"),
+        **(balanced if answers.uneven else {}),
+        "wrong answers": f"{score.errors:,} of {score.images:,}",
+        "calibration error": percent(answers.confidence.calibration_error),
     }
-    answers = {
-        "How good": [Text(" ".join(_how_good(m)))],
-        "How sure": [Text(" ".join(_how_sure(m)))],
-        "What it confuses": [Text(_confuses(score))],
-        "What to try next": list(islice(_advice(m, recipe), 3)),
+    texts = {
+        "How good": [Text(" ".join(_how_good(run, answers, score)))],
+        "How sure": [Text(" ".join(_how_sure(run, answers, score)))],
+        "What it confuses": [Text(_confuses(answers))],
+        "What to try next": list(islice(_advice(run, answers, score), 3)),
     }
-    who = "The best model" if "leaderboard" in result else "The model"
-    which = "the test" if near_copies(score) else "unseen"
-    headline = f"{who} gets {percent(score['accuracy'])} of {which} images right"
-    return Opening(headline, f"{recipe} \N{MIDDLE DOT} {_subject(result)}", figures, answers)
+    which = "the test" if run.near_copies else "unseen"
+    headline = f"{who} gets {percent(score.accuracy)} of {which} images right"
+    subject = answers.data.source
+    if data := run.data:
+        subject = (
+            f"{data.source}: {counted(len(data), 'image')} of {shown_size(data.size)} in "
+            f"{len(answers.classes):,} classes"
+        )
+    return Opening(headline, f"{run.recipe} \N{MIDDLE DOT} {subject}", figures, texts)
 
 
-def _subject(result: dict[str, Any]) -> str:
-    if "data" not in result:
-        return result["test"]["source"]
-    data = result["data"]
-    return (
-        f"{data['source']}: {counted(data['images'], 'image')} of "
-        f"{shown_size(result['image_size'])} in {len(result['classes']):,} classes"
-    )
-
-
-def _how_good(m: Context) -> Iterator[str]:
-    score = m.score
-    how = "test images" if m.test else f"images that it had not seen ({score['method']})"
-    if score["accuracy"] != m.result[m.part]["accuracy"]:
+def _how_good(run: ClassifierRun, answers: Scored, score: Score) -> Iterator[str]:
+    how = "test images" if run.test else f"images that it had not seen ({answers.method})"
+    if score.accuracy != answers.score.accuracy:
         how += ", in the first repeat"
-    yield f"It is right on {score['images'] - score['errors']:,} of {score['images']:,} {how}."
-    if near := near_copies(score):
-        yield f"Of those, {near['images']:,} are near-copies of training images."
-        if near["accuracy_without"] is not None:
-            yield f"Without them, it scores {percent(near['accuracy_without'])}."
-    baseline = score["confusion"]["no_information_rate"]
+    yield f"It is right on {score.images - score.errors:,} of {score.images:,} {how}."
+    if run.near_copies:
+        yield run.near_copies.describe()
+    if answers.uneven:
+        mean = percent(answers.confusion.macro_recall)
+        yield f"The classes have {answers.uneven}; if each counts alike, it scores {mean}."
+    baseline = answers.confusion.no_information_rate
     yield f"Always naming the commonest class would score {percent(baseline)}."
-    if score["accuracy_interval"][0] <= baseline < 1:
+    if score.accuracy_interval[0] <= baseline < 1:
         yield "These images do not show that the model is any better than that."
-    if m.test and m.validation:
-        yield f"Its validation accuracy is {percent(m.result['validation']['accuracy'])}."
-    if seen := score.get("seen_in_training", {}).get("images"):
+    if run.test and run.validation:
+        yield f"Its validation accuracy is {percent(run.validation.score.accuracy)}."
+    if run.testing and (seen := run.testing.seen_in_training.images):
         yield f"Left out as being in the training data: {counted(seen, 'test image')}."
-    if rows := m.result.get("leaderboard"):
-        tied = sum(bool(row.get("tied_with_best")) for row in rows[1:])
-        if tied:
+    if isinstance(run.selection, Comparison):
+        if tied := sum(bool(row.get("tied_with_best")) for row in run.selection.rows[1:]):
             yield f"A paired test cannot tell it from {counted(tied, 'other recipe')}."
         else:
             yield "No other recipe tied with it."
 
 
-def _how_sure(m: Context) -> Iterator[str]:
-    score = m.score
-    expected = interval(score["accuracy_interval"])
-    yield f"On more images like these, expect {expected} (a 95% interval)."
-    if has_groups(score):
-        yield f"That allows for their forming only {counted(score['groups'], 'independent group')}."
-    if "leaderboard" in m.result:
+def _how_sure(run: ClassifierRun, answers: Scored, score: Score) -> Iterator[str]:
+    yield f"On more images like these, expect {interval(score.accuracy_interval)} (a 95% interval)."
+    if score.grouped:
+        yield f"That allows for their forming only {counted(score.groups, 'independent group')}."
+    if run.testing and run.testing.outside_estimate:
+        yield run.testing.outside_estimate.describe()
+    if run.grouping:
+        yield from (*run.grouping.reasons, *run.grouping.warnings)
+    if run.candidates:
         yield "The winner was picked on these same images, so its score is a little flattering."
-    gap = score["calibration_error"]
+    gap = answers.confidence.calibration_error
     trust = "can be taken at face value" if gap < 0.02 else "are only a rough guide"
     yield f"Its probabilities {trust}: they miss its accuracy by {100 * gap:.1f} points on average."
 
 
-def _confuses(score: dict[str, Any]) -> str:
-    if not score["errors"]:
+def _confuses(answers: Scored) -> str:
+    if not answers.score.errors:
         return "Nothing here: it made no mistake on these images."
-    table = score["confusion"]
-    pairs = zip(table["recall"], table["labels"], strict=True)
-    recall, weakest = min(pair for pair in pairs if pair[0] is not None)
+    found = answers.confusion
+    weakest = np.nanargmin(found.recall)
     return (
-        f"Most often it takes {', '.join(confusions(score, named))}. Its weakest class is "
-        f"{named(weakest)}, of which it finds {percent(recall, 1)}."
+        f"Most often it takes {confusions(answers, named)}. Its weakest class is "
+        f"{named(found.labels[weakest])}, of which it finds {percent(found.recall[weakest], 1)}."
     )
 
 
-def _advice(m: Context, recipe: str) -> Iterator[Text]:
+def _advice(run: ClassifierRun, answers: Scored, score: Score) -> Iterator[Text]:
     """The most pressing first."""
-    result, (low, high) = m.result, m.score["accuracy_interval"]
-    if "leaderboard" in result:
-        yield from _after_comparing(result["leaderboard"])
-    if "trials" in result and (edges := list(_edges(result))):
-        yield Text(f"The winner is at the edge of the search, so look beyond {', '.join(edges)}.")
-    if m.test and m.validation and high < result["validation"]["accuracy_interval"][0]:
+    if isinstance(run.selection, Comparison):
+        yield from _after_comparing(run.selection.rows)
+    if isinstance(run.selection, Tuning) and (edges := ", ".join(_edges(run.selection))):
+        yield Text(f"The winner is at the edge of the search, so look beyond {edges}.")
+    surprise = run.testing and run.testing.outside_estimate
+    if unknown := (answers.truth < 0).sum():
+        yield Text(f"Train on the labels that it lacks: they cost {counted(unknown, 'error')}.")
+    elif surprise and surprise.clear and surprise.side == "below":
         yield Text(
             "The test images are clearly harder than the held-out ones. Add training images like "
             "them, or keep related images, such as one writer's, together with",
             "--groups",
         )
-    if overfits(result):
+    if run.training and run.overfits:
         yield Text(
-            f"It overfits, scoring {percent(result['training']['accuracy'], 1)} on its training "
+            f"It overfits, scoring {percent(run.training.accuracy, 1)} on its training "
             "images. Regularise it, or give it more images or more varied ones."
         )
-    if high - low > _WIDE_INTERVAL:
+    if np.ptp(score.accuracy_interval) > _WIDE_INTERVAL:
         yield Text("Label more independent images. With these, small gains cannot be measured.")
-    yield from _about_robustness(result, recipe)
-    yield from _about_labels(m)
-    if "budget" not in result and m.score["errors"]:
+    yield from _about_robustness(run)
+    if run.suspects and (count := run.suspects.confident):
+        text = f"Check {counted(count, 'label')} that the model strongly disputes, shown below"
+        if run.some_labels_unchecked:
+            yield Text(f"{text}. To search all the images, train with", "--check-labels")
+        else:
+            yield Text(f"{text} and listed in", SUSPECTS)
+    if not isinstance(run.selection, Budget) and score.errors:
         yield Text("Let glyphlab look for a stronger model: train with", "--budget 10m")
-    if not m.test:
+    if not run.test:
         yield Text("Confirm the score on images from another source with", "--test")
     yield Text("Try it on your own pictures with", "glyphlab predict")
 
 
-def _after_comparing(rows: list[dict[str, Any]]) -> Iterator[Text]:
+def _after_comparing(rows: list[Row]) -> Iterator[Text]:
     best = rows[0]
     yield Text("Train the winner on all the images with", f"-m {shlex.quote(best['recipe'])}")
     tied = (row for row in rows if row is best or row.get("tied_with_best"))
@@ -152,33 +155,22 @@ def _after_comparing(rows: list[dict[str, Any]]) -> Iterator[Text]:
         yield Text(text, f"-m {shlex.quote(fast['recipe'])}")
 
 
-def _edges(result: dict[str, Any]) -> Iterator[str]:
+def _edges(tuning: Tuning) -> Iterator[str]:
     """The winner's numbers that end a range of several. There is often nothing below 0 or 1."""
-    for name, value in result["best"]["parameters"].items():
-        tried = [trial["parameters"].get(name) for trial in result["trials"]]
+    for name, value in tuning.best["parameters"].items():
+        tried = [trial["parameters"].get(name) for trial in tuning.trials]
         numbers = sorted({v for v in tried if type(v) in (int, float)})
         if len(numbers) > 2 and (value == numbers[-1] or value == numbers[0] not in (0, 1)):
             yield f"{name}={value}"
 
 
-def _about_labels(m: Context) -> Iterator[Text]:
-    doubts = m.result["suspect_labels"]
-    if not doubts["confident"]:
-        return
-    text = f"Check {counted(doubts['confident'], 'label')} that the model strongly disputes"
-    if m.some_labels_unchecked:
-        yield Text(f"{text}, shown below. To search all the images, train with", "--check-labels")
-    else:
-        yield Text(f"{text}, shown below and listed in", doubts["file"])
-
-
-def _about_robustness(result: dict[str, Any], recipe: str) -> Iterator[Text]:
-    changes = [c for c in result.get("robustness", {}).get("changes", []) if c["kind"] in _REMEDIES]
-    worst = max(changes, key=lambda change: change["answers_changed"], default=None)
-    if worst and worst["answers_changed"] > _FRAGILE and "augment(" not in recipe:
-        remedy = _REMEDIES[worst["kind"]].format(worst["amount"])
+def _about_robustness(run: ClassifierRun) -> Iterator[Text]:
+    changes = [c for c in (run.robustness.changes if run.robustness else []) if c.kind in _REMEDIES]
+    worst = max(changes, key=lambda change: change.answers_changed, default=None)
+    if worst and worst.answers_changed > _FRAGILE and "augment(" not in run.recipe:
+        remedy = _REMEDIES[worst.kind].format(worst.amount)
         yield Text(
-            f"{percent(worst['answers_changed'], 0)} of its answers change with "
-            f"{worst['name'].lower()}. If your images will vary in that way, train with",
-            "-m " + shlex.quote(f"augment({recipe}, {remedy})"),
+            f"{percent(worst.answers_changed, 0)} of its answers change with "
+            f"{worst.name.lower()}. If your images will vary in that way, train with",
+            "-m " + shlex.quote(f"augment({run.recipe}, {remedy})"),
         )

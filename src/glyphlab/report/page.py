@@ -3,6 +3,7 @@
 import base64
 import io
 import warnings
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any
 
@@ -14,28 +15,12 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from glyphlab.progress import printable
-from glyphlab.report.blocks import Plot
-from glyphlab.report.context import Context
-from glyphlab.report.headline import opening
-from glyphlab.report.sections import data, inspection, mistakes, models, record, scores
+from glyphlab.report.blocks import Block, Opening, Plot
+from glyphlab.report.sections import record
 from glyphlab.report.wording import left_to_right
+from glyphlab.results.runs import Run
 
 _THUMBNAIL = 56  # The longest side, in pixels. It bounds the file's size.
-_ENDING = {"Notes": record.notes, "Reproduce": record.reproduce}
-_OF_DATA = {"Problems": inspection.problems, "Data": data.images, "Other data": inspection.other}
-_OF_MODELS = {
-    "Comparison": models.comparison,
-    "Search": models.search,
-    "One class against the rest": scores.one_class,
-    "Mistakes": mistakes.mistakes,
-    "Likely wrong labels": mistakes.labels,
-    "Confidence": scores.confidence,
-    "Robustness": scores.robustness,
-    "Model": models.model,
-    "Data": data.images,
-    "Predictions": data.predictions,
-    "Statistics": scores.statistics,
-}
 _STYLE = {
     "svg.fonttype": "none",  # The browser draws the text, in any script for which it has a font.
     "svg.hashsalt": "glyphlab",
@@ -53,14 +38,13 @@ _STYLE = {
 }
 
 
-def render(material: Context) -> str:
-    inspecting = material.result["command"] == "inspect"
-    makers = (_OF_DATA if inspecting else _OF_MODELS) | _ENDING
-    sections = {title: blocks for title, make in makers.items() if (blocks := list(make(material)))}
-    top = (inspection.opening if inspecting else opening)(material)
+def render(run: Run, top: Opening, sections: Mapping[str, Iterable[Block]]) -> str:
+    """Sections without blocks are left out. Every page ends with the run's notes and provenance."""
+    sections = {**sections, "Notes": record.notes(run), "Reproduce": record.reproduce(run)}
+    sections = {title: blocks for title, made in sections.items() if (blocks := list(made))}
     with style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        return _template().render(command=material.result["command"], top=top, sections=sections)
+        return _template().render(command=run.command, top=top, sections=sections)
 
 
 @cache

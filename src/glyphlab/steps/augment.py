@@ -12,6 +12,7 @@ from glyphlab.steps.base import Classifier, Examples
 from glyphlab.steps.chain import CLASSIFIER, last_step
 from glyphlab.steps.classifiers.svm.estimator import SVM
 from glyphlab.steps.distortions import shifted, warped
+from glyphlab.steps.oversampling import with_copies
 from glyphlab.steps.rules import FLAG, NONE, POSITIVE, SEED, number, tuple_of, whole
 from glyphlab.steps.transforms.values import Contrast
 
@@ -83,7 +84,6 @@ class Augment(Classifier):
 
     def _fit(self, examples: Examples) -> None:
         images, n = examples.x.reshape(-1, *self.shape_in_), len(examples.y)
-        groups = np.arange(n) if examples.groups is None else examples.groups
         self.estimator_ = SVM(seed=self.seed) if self.recipe is None else clone(self.recipe)
         self.view_ = self.predict_contrast and Contrast(self.predict_contrast).fit(images)
 
@@ -97,15 +97,11 @@ class Augment(Classifier):
                 f"These copies would take {size / 1e9:.0f} GB, and the limit is "
                 f"{_MOST_BYTES / 1e9:.0f} GB. Ask augment for fewer kinds of change."
             )
-        grown = np.concatenate([images, *self._copies(images[chosen])])
-        origins = np.append(np.arange(n), np.resize(chosen, len(grown) - n))
-        self.images_used_ = len(grown)
-        self.estimator_.fit(
-            grown,
-            examples.y[origins],
-            sample_weight=examples.weights[origins],
-            groups=groups[origins],
-        )
+        copies = list(self._copies(images[chosen]))
+        grown = with_copies(examples, np.tile(chosen, len(copies)), copies)
+        del copies  # They would double the memory that fitting needs.
+        images, self.images_used_ = grown.x.reshape(-1, *self.shape_in_), len(grown.y)
+        self.estimator_.fit(images, grown.y, sample_weight=grown.weights, groups=grown.groups)
 
     def _copies(self, images: np.ndarray) -> Iterator[np.ndarray]:
         rng = np.random.default_rng(self.seed)

@@ -14,10 +14,10 @@ from glyphlab.steps.chain import CLASSIFIER
 from glyphlab.steps.classifiers.linear.logistic import Logistic
 from glyphlab.steps.classifiers.vote_scores import emit_share_scores
 from glyphlab.steps.rules import NONE, POSITIVE, SEED, Rule, one_of, tuple_of, whole
-from glyphlab.validation.estimate import fold_splits
 from glyphlab.validation.folds import fit, run_fold
 from glyphlab.validation.grouping import find_groups
 from glyphlab.validation.problem import Problem
+from glyphlab.validation.schemes import fold_splits
 
 MEMBERS = Rule(
     "two or more recipes that end in classifiers",

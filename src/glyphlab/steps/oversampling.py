@@ -1,15 +1,14 @@
-"""Making a small source count beside a large one, such as a few corrections beside MNIST.
+"""Growing a training set with copies, such as to make a few corrections count beside MNIST.
 
-More weight on the same pixels teaches an SVM nothing: it has already fitted them. So an image's
-extra weight is spread over bent copies, which also claim the ground around it. Each copy weighs
-little, or together they would outvote the real neighbours of a kNN.
+More weight on the same pixels teaches an SVM nothing: it has already fitted them. Elastic copies
+also claim the ground around their image.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
+from glyphlab.steps.base import Examples
 from glyphlab.steps.distortions import warped
 from glyphlab.validation.problem import Problem
 from glyphlab.wording import counted, listed
@@ -17,41 +16,52 @@ from glyphlab.wording import counted, listed
 _SMALL = 1 / 20  # Of the largest source.
 _ROOM = 1 / 5  # Of the largest source, for all the copies together.
 _MOST_COPIES = 30
-_COPY_WEIGHT = 0.15
+_COPY_WEIGHT = 0.15  # Any more, and together they would outvote the real neighbours of a kNN.
 _DEGREES = 25
-_BEND = 1 / 28  # Of the shorter side.
 
 
-def emphasise(
-    problem: Problem, parts: tuple[tuple[str, int], ...], note: Callable[[str], None]
-) -> Problem:
-    """`problem` with more weight on its small `parts`, which are as in `Dataset.parts`."""
+def with_copies(
+    examples: Examples, origins: np.ndarray, copies: list[np.ndarray], weight: float = 1.0
+) -> Examples:
+    """The examples, then the `copies` of the rows `origins`, with those rows' class and group."""
+    n, shape = len(examples.y), examples.x.shape[1:]
+    rows = np.append(np.arange(n), origins)
+    x = np.concatenate([examples.x, *(part.reshape(-1, *shape) for part in copies)])
+    weights = np.append(examples.weights, weight * examples.weights[origins])
+    groups = rows if examples.groups is None else examples.groups[rows]
+    return Examples(x, examples.y[rows], weights, groups)
+
+
+def elastic_copies(images: np.ndarray, degrees: float, seed: int) -> np.ndarray:
+    """(n, h, w) images, each turned by up to `degrees` and deformed by a 28th of its side."""
+    rng = np.random.default_rng(seed)
+    turns = rng.uniform(-degrees, degrees, len(images))
+    return warped(images, rng, turns, elastic=min(images.shape[1:]) / 28)
+
+
+def plan_copies(
+    parts: tuple[tuple[str, int], ...], note: Callable[[str], None]
+) -> np.ndarray | None:
+    """`Problem.copies` for the small ones among `Dataset.parts`."""
     sizes = np.array([size for _, size in parts], int)
     small = sizes <= _SMALL * sizes.max(initial=0)
-    if not small.any():
-        return problem
     count = int(sizes[small].sum())
-    copies = min(_MOST_COPIES, int(_ROOM * sizes.max() / count))
-    if not copies:
-        return problem
+    if not count or not (copies := min(_MOST_COPIES, int(_ROOM * sizes.max() / count))):
+        return None
     names = listed(name for (name, _), chosen in zip(parts, small, strict=True) if chosen)
     note(
         f"{names}: {counted(count, 'image')} would count for little beside {sizes.max():,} others, "
-        f"so each is learned with bent copies ({copies}). No copy is scored or crosses a split."
+        f"so each is learned with elastic copies ({copies}). No copy is scored or crosses a split."
     )
-    weights = 1 + _COPY_WEIGHT * copies * np.repeat(small, sizes)
-    return replace(problem, weights=weights, expand=_with_copies)
+    return copies * np.repeat(small, sizes)
 
 
-def _with_copies(problem: Problem) -> Problem:
-    """The images in their order, then the copies. A copy has its image's class and group."""
-    rows = np.arange(len(problem))
-    origins = rows.repeat(np.rint((problem.weights - 1) / _COPY_WEIGHT).astype(int))
-    grown = problem.take(np.append(rows, origins))
-    rng = np.random.default_rng(0)  # Fold results are cached by the problem's content alone.
-    turns = rng.uniform(-_DEGREES, _DEGREES, len(origins))
-    copies = grown.images[len(rows) :]
-    if len(copies):
-        copies[:] = warped(copies, rng, turns, elastic=_BEND * min(copies.shape[1:]))
-    weights = np.append(np.ones(len(rows)), np.full(len(origins), _COPY_WEIGHT))
-    return replace(grown, weights=weights, expand=None)
+def oversampled(problem: Problem) -> Problem:
+    """`problem` with its copies made. It must be the training side of any split."""
+    if problem.copies is None or not problem.copies.any():
+        return problem
+    origins = np.arange(len(problem)).repeat(problem.copies)
+    copies = elastic_copies(problem.images[origins], _DEGREES, 0)
+    examples = Examples(problem.images, problem.y, problem.weights, problem.groups)
+    grown = with_copies(examples, origins, [copies], _COPY_WEIGHT)
+    return Problem(grown.x, grown.y, np.asarray(grown.groups), grown.weights, problem.class_count)

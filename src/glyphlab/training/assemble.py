@@ -15,8 +15,34 @@ from glyphlab.inference import Model
 from glyphlab.model.container import pack
 from glyphlab.model.familiarity import Familiarity
 from glyphlab.model.status import Thresholds
+from glyphlab.results.classification import ClassifierRun
+from glyphlab.steps.chain import last_step
+from glyphlab.training.crossvalidation import Outcome
+from glyphlab.training.problems import TrainingSet
 from glyphlab.validation.answers import Answers
 from glyphlab.version import __version__
+
+
+def build_model(training: TrainingSet, outcome: Outcome, seed: int) -> ClassifierRun:
+    """The run so far: the model, and how the held-out images were answered."""
+    estimator, found = outcome.estimator, outcome.estimate
+    # It was fitted on class numbers, and must answer with the user's labels.
+    last_step(estimator).classes_ = training.classes
+    held = found and training.scored(found)
+    stated = asdict(held.score) if held else {"accuracy": None, "images": 0}
+    model = assemble(
+        estimator,
+        training.data,
+        found.inverse_temperature if found else 1.0,
+        held,
+        boost=found.boost if found else 0.0,
+        recipe=outcome.recipe,
+        seed=int(seed),
+        positive=training.positive,
+        validation=stated | {"method": held and held.method},
+    )
+    results = {"selection": outcome.selection, "validation": held, "estimator": estimator}
+    return training.run(outcome.recipe, seed, model=model, **results)
 
 
 def assemble(
@@ -31,9 +57,9 @@ def assemble(
 ) -> Model:
     """The model of an estimator that was fitted on `data`. `facts` are added to its manifest.
 
-    `inverse_temperature` and `boost` calibrate the class scores. `held_out` is how
-    the validation images were answered.
-    An estimator that `rejects` has one more class, its last, for what is no symbol at all.
+    `inverse_temperature` and `boost` calibrate the class scores. `held_out` is how the validation
+    images were answered. An estimator that `rejects` has one more class, its last, for what is no
+    symbol at all.
     """
     classes, counts = np.unique(np.asarray(data.labels), return_counts=True)
     h, w = data.size

@@ -3,22 +3,23 @@
 import hashlib
 import io
 import os
-import zipfile
+import time
 from contextlib import suppress
-from dataclasses import fields
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import platformdirs
 
 from glyphlab import progress
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import write_atomically
-from glyphlab.training import store
-from glyphlab.training.jobs import FoldResult, Job
 
+MOST_BYTES = 2_000_000_000
+_SUFFIX = ".fold"
+_ABANDONED_SECONDS = 3600
 _LIBRARIES = ("lightgbm", "numba", "numpy", "onnxruntime", "scikit-learn", "scipy", "torch")
 
 
@@ -38,36 +39,63 @@ class FoldCache:
         self._warned = False
         self._room = 0  # Bytes that may be written before the folder is measured again.
 
-    def get(self, job: Job) -> list[FoldResult] | None:
-        path = self._path(job)
+    def get(self, key: str) -> dict[str, np.ndarray] | None:
+        path = _path(key)
         try:
             with path.open("rb") as file, np.load(file) as stored:
-                scores, *numbers = (stored[field.name] for field in fields(FoldResult))
-        except (OSError, ValueError, EOFError, KeyError, zipfile.BadZipFile):
+                arrays = dict(stored)
+        except Exception:  # A damaged zip raises whatever its bytes happen to ask for.
             return None
         with suppress(OSError):
             os.utime(path)  # The longest unused go first.
-        rows = zip(scores, *(column.tolist() for column in numbers), strict=True)
-        return [FoldResult(*row) for row in rows]
+        return arrays
 
-    def put(self, job: Job, results: list[FoldResult]) -> None:
-        content = io.BytesIO()
-        columns: Any = {f.name: [getattr(r, f.name) for r in results] for f in fields(FoldResult)}
-        np.savez(content, **columns)
+    def put(self, key: str, arrays: dict[str, Any]) -> None:
+        np.savez(content := io.BytesIO(), **arrays)
         try:
-            write_atomically(self._path(job), content.getvalue())
+            write_atomically(_path(key), content.getvalue())
         except GlyphlabError as error:
             if not self._warned:
                 progress.note(f"{error} The run goes on, but cannot be resumed from here.")
             self._warned = True
         self._room -= content.tell()
         if self._room < 0:
-            self._room = store.MOST_BYTES // 20
-            store.trim(store.MOST_BYTES - self._room)
+            self._room = MOST_BYTES // 20
+            trim(MOST_BYTES - self._room)
 
-    def _path(self, job: Job) -> Path:
-        name = digest(_code(), job.fold, repr((job.recipes, job.seed, job.device)))
-        return store.cache_folder() / f"{name[:40]}{store.SUFFIX}"
+
+def cache_folder() -> Path:
+    return Path(
+        os.environ.get("GLYPHLAB_CACHE") or platformdirs.user_cache_path("glyphlab") / "folds"
+    )
+
+
+def entries() -> list[tuple[float, int, Path]]:
+    """Each job's last use, size and file."""
+    found = []
+    for path in cache_folder().glob(f"*{_SUFFIX}"):
+        with suppress(OSError):  # Another run may have removed it.
+            status = path.stat()
+            found.append((status.st_mtime, status.st_size, path))
+    return found
+
+
+def trim(most_bytes: int) -> None:
+    """Remove the jobs that were used longest ago, until the rest take less than this."""
+    for path in cache_folder().glob(".*.partial"):  # A kill in mid-write leaves one.
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
+                path.unlink()
+    kept = 0
+    for _, size, path in sorted(entries(), reverse=True):
+        kept += size
+        if kept >= most_bytes:
+            with suppress(OSError):
+                path.unlink()
+
+
+def _path(key: str) -> Path:
+    return cache_folder() / f"{digest(_code(), key)[:40]}{_SUFFIX}"
 
 
 @cache

@@ -20,13 +20,6 @@ def load(source: Any, note: Note, *, template: Template | None = None, **reading
     return data
 
 
-def load_training(source: Any, note: Note, **reading: Any) -> Dataset:
-    """Labelled images to learn from."""
-    data = load(source, note, **reading)
-    require_labels(data, "learned from")
-    return data
-
-
 def load_unseen(
     source: Any, target: Model | Dataset, note: Note, *, labelled: bool, **reading: Any
 ) -> Dataset:

@@ -18,8 +18,9 @@ from glyphlab.recipes.language import Recipe, parse
 from glyphlab.recipes.table import find
 from glyphlab.steps.base import Transform, sample_rows
 from glyphlab.steps.chain import Chain, apply_transforms, fit_transforms, last_step
+from glyphlab.steps.oversampling import oversampled
 from glyphlab.steps.transforms.pca import PCA
-from glyphlab.validation.folds import widen
+from glyphlab.validation.folds import fit, widen
 from glyphlab.validation.problem import Problem
 from glyphlab.validation.splits import Split
 
@@ -33,7 +34,10 @@ _transforms_lock = threading.Lock()
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """Recipes of one `family` on one split. `fold` is a digest of the problem and the split."""
+    """Recipes of one `family` on one split. `fold` is a digest of the problem and the split.
+
+    With `share`, jobs on one fold reuse each other's fitted transforms.
+    """
 
     recipes: tuple[str, ...]
     split: Split
@@ -41,6 +45,11 @@ class Job:
     seed: int
     device: str | None
     threads: int = 1
+    share: bool = False
+
+    @property
+    def key(self) -> str:
+        return repr((self.fold, self.recipes, self.seed, self.device, self.share))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,50 +75,51 @@ def run_job(job: Job, problem: Problem) -> list[FoldResult] | str:
     """A result for each recipe, or the reason that they failed."""
     try:
         with cores.limit(job.threads), progress.shown(False):
-            return _run(job, problem)
+            return fit_fold(job, problem)
     except GlyphlabError as error:
         return str(error)
     except Exception as error:  # One recipe's failure must not cost the others their results.
         return f"{type(error).__name__}: {error}"
 
 
-def _run(job: Job, problem: Problem) -> list[FoldResult]:
-    train, held = problem.take(job.split[0]).for_fitting(), problem.images[job.split[1]]
+def fit_fold(job: Job, problem: Problem) -> list[FoldResult]:
+    rows, held = job.split
+    train = oversampled(problem.take(rows))
     estimators = [make(recipe, seed=job.seed, device=job.device) for recipe in job.recipes]
-    transforms, x, fit_seconds = _features(job, estimators[0], train.images)
+    transforms: list[Transform] = []
+    shared_seconds, count = 0.0, len(estimators)
+    if job.share and isinstance(estimators[0], Chain):
+        transforms, features, shared_seconds = _features(job, estimators[0], train.images)
+        train, estimators = replace(train, images=features), list(map(last_step, estimators))
 
-    start = time.perf_counter()
-    classifier = last_step(estimators[0])
-    if len(estimators) > 1:
-        values = [getattr(last_step(e), classifier.sweeps) for e in estimators]
-        score_all = classifier.sweep(values, x, train.y, train.weights)
+    start, classifier = time.perf_counter(), estimators[0]
+    if count > 1:
+        values = [getattr(estimator, classifier.sweeps) for estimator in estimators]
+        score_all = classifier.sweep(values, train.images, train.y, train.weights)
     else:
-        classifier.fit(x, train.y, sample_weight=train.weights, groups=train.groups)
+        classifier = fit(classifier, train)
 
-        def score_all(rows: np.ndarray) -> list[np.ndarray]:
-            return [classifier.class_scores(rows)]
+        def score_all(x: np.ndarray) -> list[np.ndarray]:
+            return [classifier.class_scores(x)]
 
     fitted = time.perf_counter()
-    scores = score_all(apply_transforms(transforms, held.reshape(len(held), -1)))
+    scores = score_all(apply_transforms(transforms, problem.images[held].reshape(len(held), -1)))
     predicted = time.perf_counter()
-    some = sample_rows(np.arange(len(job.split[0])), _TRAINING_ROWS_SCORED)  # No copies.
-    classes, count = classifier.classes_, len(estimators)
+    some = sample_rows(np.arange(len(rows)), _TRAINING_ROWS_SCORED)  # Copies come after these.
     return [
         FoldResult(
-            widen(unseen, classes, problem.class_count),
-            float(np.mean(classes[seen.argmax(axis=1)] == train.y[some])),
-            fit_seconds + (fitted - start) / count,
+            widen(unseen, classifier.classes_, problem.class_count),
+            float(np.mean(classifier.classes_[seen.argmax(axis=1)] == train.y[some])),
+            shared_seconds + (fitted - start) / count,
             (predicted - fitted) / count,
-            getattr(classifier, "kept_epoch_", 0.0),
+            getattr(last_step(classifier), "kept_epoch_", 0.0),
         )
-        for unseen, seen in zip(scores, score_all(x[some]), strict=True)
+        for unseen, seen in zip(scores, score_all(train.images[some]), strict=True)
     ]
 
 
 def _features(job: Job, estimator: Any, images: np.ndarray) -> tuple[list[Transform], Any, float]:
     """The recipe's fitted transforms, what they make of `images`, and the seconds that takes."""
-    if not isinstance(estimator, Chain):
-        return [], images, 0.0
     steps = [step for _, step in estimator.steps[:-1]]
     wanted = None
     # With all its components, one PCA serves every level.

@@ -1,12 +1,17 @@
-"""How a model's answers stand up to small changes in the images."""
+"""The stage that only the report needs: training accuracy, and answers to changed images."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from glyphlab.data.analysis.survey import polarity
+from glyphlab.data.dataset import Dataset
+from glyphlab.results.classification import Change, ClassifierRun, Robustness
+from glyphlab.results.scored import Subset
 from glyphlab.steps.distortions import shifted, warped
+from glyphlab.validation.schemes import some_rows
 from glyphlab.wording import counted
 
 _DIRECTIONS = (0, 1), (1, 0), (0, -1), (-1, 0)
@@ -14,25 +19,46 @@ _STROKE_NAMES = {  # For spreading the light parts, and for spreading the dark o
     "light on dark": ("Thicker strokes", "Thinner strokes"),
     "dark on light": ("Thinner strokes", "Thicker strokes"),
 }
+# Fixed counts rather than a time limit, so that the same run gives the same figures.
+_TRAINING_IMAGES = 1000
+_CHANGED_IMAGES = 400
+_MOST_PIXELS = 2**21
+
+
+def probe(run: ClassifierRun) -> ClassifierRun:
+    """`run` with its `training` and `robustness`."""
+    assert run.model is not None
+    # The estimator spares opening a large saved model.
+    scores = run.model.predict_proba if run.estimator is None else run.estimator.class_scores
+    if (data := run.data) is not None:
+        rows = _some(data, len(data), _TRAINING_IMAGES)
+        answers = run.model.classes[scores(data.images[rows]).argmax(axis=1)]
+        run = replace(run, training=Subset.of(answers == np.asarray(data.labels)[rows]))
+    # The final model has learned the validation images, so only test images give an accuracy.
+    if test := run.test:
+        places = _some(test.data, len(test.rows), _CHANGED_IMAGES)
+        part, images, truth = "test", test.data.images[test.rows[places]], test.truth[places]
+    elif data := run.unlabelled or run.data:
+        part = "unlabelled" if run.unlabelled else "training"
+        images, truth = data.images[_some(data, len(data), _CHANGED_IMAGES)], None
+    else:
+        return run
+    return replace(run, robustness=measure(scores, part, images, truth))
+
+
+def _some(data: Dataset, total: int, count: int) -> np.ndarray:
+    return some_rows(total, min(count, max(20, _MOST_PIXELS // data.images[0].size)))
 
 
 def measure(
-    answer: Callable[[np.ndarray], np.ndarray], images: np.ndarray, truth: np.ndarray | None
-) -> tuple[list[dict[str, Any]], dict[str, np.ndarray]]:
-    """A row for each change, and the first image after each. `answer` gives class numbers."""
+    scores: Callable[[Any], np.ndarray], part: str, images: np.ndarray, truth: np.ndarray | None
+) -> Robustness:
     kinds, names, amounts, copies = zip(*changes(images), strict=True)
-    given = answer(np.concatenate(copies)).reshape(len(copies), -1)
-    rows = [
-        {
-            "kind": kind,
-            "name": name,
-            "amount": amount,
-            "answers_changed": float(np.mean(answers != given[0])),
-            "accuracy": None if truth is None else float(np.mean(answers == truth)),
-        }
-        for kind, name, amount, answers in zip(kinds, names, amounts, given, strict=True)
-    ]
-    return rows, {name: copy[0].copy() for name, copy in zip(names, copies, strict=True)}
+    given = scores(np.concatenate(copies)).argmax(axis=1).reshape(len(copies), -1)
+    changed = (given != given[0]).mean(axis=1).tolist()
+    right = [None] * len(given) if truth is None else (given == truth).mean(axis=1).tolist()
+    rows = list(map(Change, kinds, names, amounts, changed, right))
+    return Robustness(part, len(images), rows, [copy[0].copy() for copy in copies])
 
 
 def changes(images: np.ndarray) -> Iterator[tuple[str, str, float, np.ndarray]]:

@@ -1,68 +1,109 @@
-"""What `train` and `evaluate` share: the groups behind a score, and a score in words."""
+"""The stage that uses a finished model: score the test images, and label the unlabelled ones."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from glyphlab.data.analysis.duplicates import near_duplicate_groups
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.labels.groups import read_groups
+from glyphlab.errors import GlyphlabError
+from glyphlab.inference import Model
+from glyphlab.results.classification import ClassifierRun, Testing
+from glyphlab.results.predictions import Layout
+from glyphlab.results.scored import NearCopies, Scored, Subset, Surprise
+from glyphlab.training.groups import choose_groups
 from glyphlab.training.inputs import Note
-from glyphlab.validation.grouping import find_groups
+from glyphlab.training.predicting import answer
+from glyphlab.wording import listed
 
 
-def groups_column(groups: Any) -> str | None:
-    """The text of a `groups` option, which may name a column of the data."""
-    return groups if isinstance(groups, str) and not _is_none(groups) else None
+@dataclass(frozen=True, eq=False)
+class TestSet:
+    """`truth` is each label's place among the model's classes, or -1."""
+
+    data: Dataset
+    truth: np.ndarray
+    groups: np.ndarray
 
 
-def choose_groups(data: Dataset, groups: Any, note: Note) -> np.ndarray:
-    """(n,) group numbers for labelled data, as the `groups` option asks."""
-    if _is_none(groups):
-        return np.arange(len(data))
-    y = np.unique(np.asarray(data.labels), return_inverse=True)[1]
-    own = None if groups is None else read_groups(groups, data)
-    found = find_groups(data.images, y, own, data.ids)
-    for sentence in (*found.reasons, *found.warnings):
-        note(sentence)
-    return found.groups
+@dataclass(frozen=True)
+class Unseen:
+    test: TestSet | None
+    unlabelled: Dataset | None = None
+    layout: Layout | None = None
 
 
-def _is_none(groups: Any) -> bool:
-    return isinstance(groups, str) and groups.lower() == "none"
+def test_set(
+    data: Dataset, classes: np.ndarray, positive: str | None, groups: Any, note: Note
+) -> TestSet:
+    """Labels are matched as text, since one odd label makes all labels text."""
+    data = label_against_rest(data, positive)
+    places = {str(label): place for place, label in enumerate(classes.tolist())}
+    labels, codes = np.unique(np.asarray(data.labels).astype(str), return_inverse=True)
+    unknown = [label for label in labels.tolist() if label not in places]
+    if len(unknown) == len(labels):
+        raise GlyphlabError(
+            f"The labels of {data.source} ({listed(unknown, 8)}) are not those that the model "
+            f"learns ({listed(places, 8)})."
+        )
+    truth = np.array([places.get(label, -1) for label in labels.tolist()])[codes]
+    if unknown:
+        note(
+            f"{(truth < 0).sum():,} images of {data.source} have a label that the training data "
+            f"lacks ({listed(unknown, 8)}). They count as errors."
+        )
+    return TestSet(data, truth, choose_groups(data, groups).groups)
 
 
-def one_against_rest(data: Dataset, positive: int | str | None) -> Dataset:
+def label_against_rest(data: Dataset, positive: str | None) -> Dataset:
     """`data` with two labels, such as "5" and "not 5". With no `positive`, it is unchanged."""
     if positive is None:
         return data
     labels = np.asarray(data.labels).astype(str)
-    name = {str(k): v for k, v in data.class_names.items()}.get(str(positive))
-    names: dict[int | str, str] = (
-        {str(positive): name, f"not {positive}": f"not {name}"} if name else {}
-    )
-    labels = np.where(labels == str(positive), str(positive), f"not {positive}")
+    name = {str(k): v for k, v in data.class_names.items()}.get(positive)
+    names: dict[int | str, str] = {positive: name, f"not {positive}": f"not {name}"} if name else {}
+    labels = np.where(labels == positive, positive, f"not {positive}")
     return replace(data, labels=labels, class_names=names)
 
 
-def describe_score(title: str, score: dict[str, Any]) -> str:
-    low, high = score["accuracy_interval"]
-    grouped = f" in {score['groups']:,} groups" if score["groups"] < score["images"] else ""
-    return (
-        f"{title:<20}{score['accuracy']:.2%}  (95% interval {low:.2%} to {high:.2%}; "
-        f"{score['errors']:,} wrong of {score['images']:,} images{grouped})"
-    )
-
-
-def describe_test(test: dict[str, Any]) -> str:
-    seen = test["seen_in_training"]
-    if test["accuracy"] is None:
-        text = "No test accuracy: the model was trained on every one of these images."
-    else:
-        text = describe_score("Test accuracy", test)
-    if seen["images"]:
-        text += (
-            f"\nLeft out: {seen['images']:,} images that were in the training data, of which "
-            f"{seen['accuracy']:.2%} are right."
+def score(run: ClassifierRun, unseen: Unseen, note: Note) -> ClassifierRun:
+    """`run` with its `test` and `predictions`."""
+    assert run.model is not None
+    model, held = run.model, run.validation
+    if held and len(unscored := np.delete(held.classes, held.truth)):
+        note(
+            "These classes are learned but not scored, having too few unrelated images: "
+            f"{listed(unscored, 8)}."
         )
-    return text
+    if unseen.test:
+        run = _score_test(run, model, unseen.test)
+    if unseen.unlabelled and unseen.layout:
+        predictions = answer(model, unseen.unlabelled, unseen.layout, note)
+        run = replace(run, unlabelled=unseen.unlabelled, predictions=predictions)
+    return run
+
+
+def _score_test(run: ClassifierRun, model: Model, given: TestSet) -> ClassifierRun:
+    """Images that the model was trained on are counted apart."""
+    probabilities, seen = model.predict_proba(given.data), model.was_trained_on(given.data)
+    right = probabilities.argmax(axis=1) == given.truth
+    test = near = surprise = None
+    if len(new := np.flatnonzero(~seen)):
+        names = dict(zip(model.classes.tolist(), model.class_names, strict=True))
+        answers = probabilities[new], given.truth[new], given.groups[new]
+        test = Scored(replace(given.data, class_names=names), new, model.classes, *answers)
+        if run.data is not None:  # A model file alone cannot know them.
+            near = _near_copies(run.data, test, right[new])
+        if ends := (estimate := model.manifest.get("validation") or {}).get("accuracy_interval"):
+            surprise = Surprise.of(test.score, estimate["accuracy"], tuple(ends))
+    testing = Testing(given.data.source, Subset.of(right[seen]), near, surprise)
+    return replace(run, test=test, testing=testing)
+
+
+def _near_copies(data: Dataset, test: Scored, right: np.ndarray) -> NearCopies:
+    images = np.concatenate([data.images, test.data.images[test.rows]])
+    y = np.append(np.unique(np.asarray(data.labels), return_inverse=True)[1], test.truth)
+    groups = near_duplicate_groups(images, y)
+    near = np.isin(groups[len(data) :], groups[: len(data)])
+    return NearCopies(int(near.sum()), Subset.of(right[~near]).accuracy)

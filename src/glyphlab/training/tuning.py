@@ -7,9 +7,14 @@ from typing import Any
 from glyphlab import progress
 from glyphlab.errors import GlyphlabError, did_you_mean, require
 from glyphlab.recipes.build import make_classifier
+from glyphlab.results.selection import Row, Tuning, rank
+from glyphlab.training.crossvalidation import CrossValidator
 from glyphlab.training.space import Point, Space
-from glyphlab.training.trials import CrossValidator, rank
+from glyphlab.training.workers import workers
+from glyphlab.validation.problem import Problem
+from glyphlab.validation.schemes import Scheme
 
+FINAL_CHECK = Scheme(holdout=0.2)  # What the search never sees, to measure its winner on.
 SEARCHES = ("grid", "random", "tpe")
 MOST_TRIALS = 10_000
 _DEFAULT_TRIALS = 20
@@ -25,6 +30,7 @@ class Search:
     trials: int
     refine: bool
     seed: int
+    device: str | None
 
 
 def plan_search(
@@ -50,12 +56,24 @@ def plan_search(
         for value in (*axis.values[:100], axis.values[-1]):
             make_classifier(space.recipe(_moved(first, place, value)), seed=seed, device=device)
     count = space.size if method == "grid" else min(space.size, trials or _DEFAULT_TRIALS)
-    return Search(space, method, count, refine, int(seed))
+    return Search(space, method, count, refine, int(seed), device)
 
 
-def run_search(search: Search, judge: CrossValidator) -> list[dict[str, Any]]:
-    """A row for each trial, in the order of ending. Each is shown as it ends."""
-    log = _Log(search.space, judge)
+def run_search(plan: Search, problem: Problem, scheme: Scheme, cluster: str | None) -> Tuning:
+    """Try the planned recipes on splits of `problem`. Each is shown as it ends."""
+    rounds = scheme.rounds(problem, plan.seed)
+    method, splits = scheme.describe(rounds), [split for splits in rounds for split in splits]
+    progress.note(f"Trying {plan.trials:,} of {plan.space.size:,} recipes by {method}")
+    with workers(problem, cluster) as pool:
+        validator = CrossValidator(problem, splits, plan.seed, plan.device, pool)
+        found = Tuning(plan.method, method, _run_trials(plan, validator))
+    if "error" in found.best:
+        raise GlyphlabError(f"Every trial failed. {found.best['recipe']}: {found.best['error']}")
+    return found
+
+
+def _run_trials(search: Search, validator: CrossValidator) -> list[Row]:
+    log = _Log(search.space, validator)
     if search.method == "tpe":
         _search_by_tpe(search, log)
     else:
@@ -73,20 +91,19 @@ def run_search(search: Search, judge: CrossValidator) -> list[dict[str, Any]]:
 
 
 class _Log:
-    def __init__(self, space: Space, judge: CrossValidator) -> None:
-        self._space, self._judge = space, judge
-        self.rows: dict[str, dict[str, Any]] = {}
+    def __init__(self, space: Space, validator: CrossValidator) -> None:
+        self._space, self._validator = space, validator
+        self.rows: dict[str, Row] = {}
         self.points: dict[str, Point] = {}
 
     def run(self, points: list[Point], second: bool = False) -> None:
         new = {r: point for point in points if (r := self._space.recipe(point)) not in self.rows}
         self.points |= new
-        for trial in self._judge.trials(list(new), share=True):
+        for trial in self._validator.trials(list(new), share=True):
             parameters = self._space.parameters(new[trial.recipe])
             row = {**trial.row(), "parameters": parameters, "pass": 2 if second else 1}
             self.rows[trial.recipe] = row
-            outcome = f"failed: {trial.error}" if trial.error else f"{row['accuracy']:.2%}"
-            progress.note(f"Trial {len(self.rows)}: {trial.recipe}  {outcome}")
+            progress.note(f"Trial {len(self.rows)}: {trial.recipe}  {trial}")
 
 
 def _draw(search: Search) -> list[int]:

@@ -32,10 +32,8 @@ def fit_calibration(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float
     Scores that are logarithms of votes have long tails, as a right class may get no vote. One
     factor would have to be timid for their sake, so the boost weighs the shares themselves.
     """
-    inverse_temperature, targets = (
-        fit_inverse_temperature(scores, truth),
-        smoothed_targets(truth, scores.shape[1]),
-    )
+    inverse_temperature = fit_inverse_temperature(scores, truth)
+    targets = smoothed_targets(truth, scores.shape[1])
     scores = scores.astype(np.float64)
     terms = scores * inverse_temperature, softmax(scores, axis=1)
 

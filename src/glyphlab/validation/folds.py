@@ -12,7 +12,6 @@ from glyphlab.validation.splits import Split
 
 def fit(estimator: Any, problem: Problem) -> Any:
     """A fitted copy of `estimator`."""
-    problem = problem.for_fitting()
     return clone(estimator).fit(
         problem.images, problem.y, sample_weight=problem.weights, groups=problem.groups
     )

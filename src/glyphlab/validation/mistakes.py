@@ -37,6 +37,7 @@ class Suspects:
     labels, label_probability : (n,) as given, and how likely the model finds that
     suggested, suggested_probability : (n,) the model's answer
     places : (n,) places in the answers
+    checked : how many labels were looked at
     """
 
     rows: np.ndarray
@@ -46,9 +47,15 @@ class Suspects:
     suggested: np.ndarray
     suggested_probability: np.ndarray
     places: np.ndarray
+    checked: int
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def confident(self) -> int:
+        """How many the model is more than 90% sure about."""
+        return int((self.suggested_probability > 0.9).sum())
 
     def to_csv(self) -> str:
         """`image` counts from 1, as the ImageId of predictions does."""
@@ -79,4 +86,5 @@ def suspect_labels(answers: Answers) -> Suspects:
         suggested=answers.classes[predicted[places]],
         suggested_probability=best[order],
         places=places,
+        checked=len(answers.rows),
     )

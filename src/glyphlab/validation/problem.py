@@ -1,6 +1,5 @@
 """What there is to learn."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +15,7 @@ class Problem:
     y : (n,) class numbers, below `class_count`
     groups : (n,) equal for images that must stay on one side of a split
     weights : (n,) how much each image counts in fitting
-    expand : adds copies after the images. It gets only the training side of a split
+    copies : (n,) how many augmented copies of each image to learn from as well, if any
     """
 
     images: np.ndarray
@@ -24,14 +23,13 @@ class Problem:
     groups: np.ndarray
     weights: np.ndarray
     class_count: int
-    expand: "Callable[[Problem], Problem] | None" = None
+    copies: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.y)
 
     def take(self, rows: np.ndarray) -> "Problem":
         arrays = self.images[rows], self.y[rows], self.groups[rows], self.weights[rows]
-        return Problem(*arrays, self.class_count, self.expand)
-
-    def for_fitting(self) -> "Problem":
-        return self.expand(self) if self.expand else self
+        return Problem(
+            *arrays, self.class_count, None if self.copies is None else self.copies[rows]
+        )

@@ -1,13 +1,18 @@
-"""The splits that a user asks for when comparing or tuning."""
+"""Which splits to measure on: by default, or as a user asks when comparing or tuning."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from glyphlab.errors import GlyphlabError
-from glyphlab.validation.estimate import fold_splits, holdout_splits, method_name
 from glyphlab.validation.problem import Problem
-from glyphlab.validation.splits import Split, partition
+from glyphlab.validation.splits import Split, folds, holdout, partition
+
+_FOLDS = 5
+_HOLDOUT_FROM_IMAGES = 3000
+_HOLDOUT_FROM_GROUPS = 300  # A fifth of fewer groups gives too wide an interval.
+_HOLDOUT_SHARE = 0.2
+_HOLDOUT_MOST = 20_000
 
 
 @dataclass(frozen=True)
@@ -57,3 +62,42 @@ class Scheme:
         images = sum(map(len, rounds[0][0]))
         times = f", {self.repeats} times over" if self.repeats > 1 else ""
         return f"{method_name(rounds[0])} on {images:,} images{times}"
+
+
+def method_name(splits: list[Split]) -> str:
+    return "hold-out" if len(splits) == 1 else f"{len(splits)}-fold cross-validation"
+
+
+def default_splits(problem: Problem, seed: int, cross_validate: bool = False) -> list[Split]:
+    """A hold-out if that scores enough images, else folds."""
+    few_groups = len(np.unique(problem.groups)) < _HOLDOUT_FROM_GROUPS
+    if cross_validate or few_groups or len(problem) < _HOLDOUT_FROM_IMAGES:
+        return fold_splits(problem, None, seed)
+    return holdout_splits(problem, None, seed)
+
+
+def fold_splits(problem: Problem, count: int | None, seed: int) -> list[Split]:
+    """By default five folds, or as many as a typical class has groups, if that is fewer.
+
+    With more, each image would be scored by a model that had seen fewer of its class than of the
+    others, and so leans away from the right answer.
+    """
+    if count is None:
+        k = problem.class_count
+        group_counts = np.bincount(np.unique(problem.groups * k + problem.y) % k)
+        count = int(np.clip(np.median(group_counts[group_counts > 1].tolist() or 2), 2, _FOLDS))
+    return _usable(folds(problem.y, problem.groups, count, seed), problem)
+
+
+def holdout_splits(problem: Problem, share: float | None, seed: int) -> list[Split]:
+    share = share or min(_HOLDOUT_SHARE, _HOLDOUT_MOST / len(problem))
+    return _usable([holdout(problem.y, problem.groups, share, seed)], problem)
+
+
+def _usable(splits: list[Split], problem: Problem) -> list[Split]:
+    return [s for s in splits if len(s[1]) and len(np.unique(problem.y[s[0]])) > 1]
+
+
+def some_rows(total: int, count: int) -> np.ndarray:
+    """At most `count` random rows, the same each time. The first ones may all be of one class."""
+    return np.random.default_rng(0).choice(total, min(count, total), replace=False)

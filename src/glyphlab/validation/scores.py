@@ -1,11 +1,14 @@
-"""Accuracy with an interval that allows for groups of related images."""
+"""Accuracy, its interval and the test of a difference, allowing for groups of related images."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
 
+from glyphlab.formatting import interval, percent
 from glyphlab.validation.statistics import exact_interval
+
+_DRAWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,18 @@ class Score:
     images: int
     errors: int
     groups: int
+
+    @property
+    def grouped(self) -> bool:
+        """Whether enough of the images are related to be worth a remark."""
+        return self.groups < 0.99 * self.images
+
+    def describe(self) -> str:
+        grouped = f" in {self.groups:,} groups" if self.groups < self.images else ""
+        return (
+            f"{percent(self.accuracy)}  (95% interval {interval(self.accuracy_interval)}; "
+            f"{self.errors:,} wrong of {self.images:,} images{grouped})"
+        )
 
 
 def score(probabilities: np.ndarray, truth: np.ndarray, groups: np.ndarray) -> Score:
@@ -60,3 +75,16 @@ def _effective_size(right: np.ndarray, groups: np.ndarray) -> float:
     size = min(n, p * (1 - p) / variance) if variance else n
     few_groups = (special.stdtrit(n - 1, 0.975) / special.stdtrit(count - 1, 0.975)) ** 2
     return max(1.0, size * few_groups)
+
+
+def paired_p_value(first: np.ndarray, second: np.ndarray, groups: np.ndarray) -> float:
+    """The two-sided p-value for "both are equally accurate", from whether each answer was right.
+
+    If they are, each group's lead is as likely to be the other model's, so signs are drawn for
+    whole groups. With one image a group, this is the exact McNemar test.
+    """
+    leads = np.bincount(groups, first.astype(int) - second).astype(int)
+    sizes, counts = np.unique(abs(leads), return_counts=True)
+    kept = np.random.default_rng(0).binomial(counts, 0.5, (_DRAWS, len(counts)))
+    as_large = abs((2 * kept - counts) @ sizes) >= abs(leads.sum())
+    return float((as_large.sum() + 1) / (_DRAWS + 1))

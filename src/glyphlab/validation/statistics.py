@@ -1,6 +1,5 @@
 """The statistics of a confusion matrix, as R's caret defines them."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -9,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from glyphlab.errors import GlyphlabError
+from glyphlab.formatting import decimal, p_value, table
 from glyphlab.progress import printable
 from glyphlab.validation.answers import Answers
 
@@ -111,11 +111,8 @@ class ConfusionStatistics:
         return [["Class", "Images", *PER_CLASS.values()], *map(list, rows)]
 
     def __repr__(self) -> str:
-        table = self.by_class()
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        overall = [f"{name:<24}{value}" for name, value in self.overall().items()]
-        rows = ["  ".join(map(str.rjust, row, widths)) for row in table]
-        return printable("\n".join([*overall, "", *rows]))
+        overall = table(list(self.overall().items()), left=0)
+        return printable(f"{overall}\n\n{table(self.by_class(), left=None)}")
 
 
 def confusion_statistics(matrix: Any, labels: Sequence[Any] | None = None) -> ConfusionStatistics:
@@ -184,14 +181,6 @@ def plain(value: Any) -> Any:
     if array.dtype.kind == "f":
         array = np.where(np.isnan(array), np.array(None), array)
     return array.tolist()
-
-
-def decimal(value: float | None) -> str:
-    return "undefined" if value is None or math.isnan(value) else f"{value:.4f}"
-
-
-def p_value(value: float | None) -> str:
-    return "< 0.0001" if value is not None and value < 1e-4 else decimal(value)
 
 
 def _counts(matrix: Any) -> np.ndarray:

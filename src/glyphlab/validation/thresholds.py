@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from glyphlab.errors import GlyphlabError
-from glyphlab.validation.statistics import decimal, ratio
+from glyphlab.formatting import decimal
+from glyphlab.validation.statistics import ratio
 
 
 @dataclass(frozen=True)

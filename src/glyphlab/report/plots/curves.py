@@ -12,11 +12,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from glyphlab.errors import GlyphlabError
+from glyphlab.formatting import decimal
 from glyphlab.report.plots import canvas
 from glyphlab.validation.answers import Answers
 from glyphlab.validation.confidence import ProbabilityStatistics, probability_statistics
 from glyphlab.validation.mistakes import curves_of
-from glyphlab.validation.statistics import decimal, exact_interval
+from glyphlab.validation.statistics import exact_interval
 from glyphlab.validation.thresholds import ThresholdCurves
 
 _GUIDE: dict[str, Any] = {"color": canvas.GREY, "linestyle": "--", "linewidth": 1}

@@ -12,6 +12,7 @@ from glyphlab.data.load import load_data
 from glyphlab.inference import Model
 from glyphlab.report import galleries
 from glyphlab.report.plots import canvas
+from glyphlab.validation.schemes import some_rows
 
 _DROPPED = "#f3d9c6"
 
@@ -50,9 +51,9 @@ def pixel_variance(data: Any, kept: Any = None, *, ax: Axes | None = None) -> Ax
     mean = rows.mean(axis=0).astype(np.float32)
     parts = slices(len(rows), max(1, 2**18 // rows.shape[1]))
     squares = sum(np.square(rows[part] - mean).sum(axis=0, dtype=float) for part in parts)
-    spread = np.ma.masked_where(dropped, np.sqrt(squares / len(rows)))
+    deviation = np.ma.masked_where(dropped, np.sqrt(squares / len(rows)))
     ax.set_facecolor(_DROPPED)  # It shows through the masked pixels.
-    pixel_map(ax, spread.reshape(images.shape[1:]), "Standard deviation")
+    pixel_map(ax, deviation.reshape(images.shape[1:]), "Standard deviation")
     entry = Patch(color=_DROPPED), f"near-zero variance: {dropped.sum():,} of {len(dropped):,}"
     canvas.legend(ax, [entry], loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False)
     return ax
@@ -70,7 +71,7 @@ def pixel_map(ax: Axes, values: np.ndarray, meaning: str) -> None:
 def transforms(estimator: Any, data: Any, count: int = 8, *, ax: Axes | None = None) -> Axes:
     """Random images, before and after each image transform of a fitted estimator."""
     images = load_data(data).images
-    some = images[galleries.some_rows(len(images), count)]
+    some = images[some_rows(len(images), count)]
     return canvas.draw_strips(galleries.transforms(estimator, some), ax)
 
 

@@ -1,1 +1,1 @@
-"""The sections of the page. Each turns the material into blocks, or into none."""
+"""The sections of the page. Each turns a run into blocks, or into none."""

@@ -8,23 +8,24 @@ import numpy as np
 from glyphlab.data.dataset import Dataset
 from glyphlab.report import anatomy, galleries
 from glyphlab.report.blocks import Block, Gallery, Heading, Plot, Plots, Text
-from glyphlab.report.context import Context
 from glyphlab.report.plots import data as plots
+from glyphlab.results.classification import ClassifierRun
 from glyphlab.wording import counted, shown_size
 
 _MEANS_SHOWN = 120
 _BARS_SHOWN = 2000
 
 
-def images(m: Context) -> Iterator[Block]:
-    data = m.data or (m.test.data if m.test else None)
-    if data is not None:
-        # After another transform, the dropped pixels need not be those of the images as given.
-        first = m.estimator is not None and anatomy.steps_of(m.estimator)[0][1]
-        yield from pictures(data, anatomy.kept_pixels(first) if first else None)
+def images(run: ClassifierRun) -> Iterator[Block]:
+    # After another transform, the dropped pixels need not be those of the images as given.
+    first = run.estimator is not None and anatomy.steps_of(run.estimator)[0][1]
+    data = run.data or (run.test.data if run.test else None)
+    return pictures(data, anatomy.kept_pixels(first) if first else None)
 
 
-def pictures(data: Dataset, kept: np.ndarray | None = None) -> Iterator[Block]:
+def pictures(data: Dataset | None, kept: np.ndarray | None = None) -> Iterator[Block]:
+    if data is None:
+        return
     size = shown_size(data.size)
     yield Text(f"A random few of {counted(len(data), 'image')} of {size} ({data.source}).")
     yield Gallery(galleries.samples(data, 36))
@@ -43,16 +44,13 @@ def pictures(data: Dataset, kept: np.ndarray | None = None) -> Iterator[Block]:
     yield Plots(shown)
 
 
-def predictions(m: Context) -> Iterator[Block]:
-    if m.unlabelled is None or m.probabilities is None:
+def predictions(run: ClassifierRun) -> Iterator[Block]:
+    if run.unlabelled is None or run.predictions is None or run.model is None:
         return
-    data, count = m.unlabelled, len(m.unlabelled)
-    tiles = partial(galleries.predictions, data, m.probabilities, m.result["class_names"])
-    yield Text(
-        f"{data.source}: the first answers. All {count:,} are in",
-        "predictions.csv",
-    )
+    data, count, probabilities = run.unlabelled, len(run.unlabelled), run.predictions.probabilities
+    tiles = partial(galleries.predictions, data, probabilities, run.model.class_names)
+    yield Text(f"{data.source}: the first answers. All {count:,} are in", "predictions.csv")
     yield Gallery(tiles(range(min(24, count))))
     if count > 24:
         yield Heading("The least sure")
-        yield Gallery(tiles(np.argsort(m.probabilities.max(axis=1), kind="stable")[:12]))
+        yield Gallery(tiles(np.argsort(probabilities.max(axis=1), kind="stable")[:12]))

@@ -8,33 +8,31 @@ import numpy as np
 from glyphlab.data.dataset import Dataset
 from glyphlab.report import galleries
 from glyphlab.report.blocks import Block, Gallery, Heading, Items, Opening, Shelves, Text
-from glyphlab.report.context import Context
-from glyphlab.report.sections.data import pictures
-from glyphlab.report.wording import or_more
+from glyphlab.results.inspection import Inspection
 from glyphlab.wording import counted, listed, shown_size
 
 _FAULTS_SHOWN = 50
 _UNEVEN = 5  # The largest class may be this many times the smallest without a remark.
 
 
-def opening(m: Context) -> Opening:
-    result = m.result
+def opening(run: Inspection) -> Opening:
+    result = run.survey
     classes, (low, high) = result["classes"], result["value_range"]
     kinds = "no labels" if classes is None else f"{len(classes):,} class{'es' * (len(classes) > 1)}"
-    found = list(_problems(result))
+    found = list(_problems(run))
     verdict = f"{counted(len(found), 'thing')} to look at" if found else "nothing amiss"
     figures = {
         "images": f"{result['images']:,}",
         "independent images": f"{result['duplicates']['independent_images']:,}",
         "pixels": shown_size(result["image_size"]),
-        "faults": f"{len(result['faults']):,}{or_more(result['faults'])}",
+        "faults": f"{len(run.faults):,}{run.or_more}",
     }
     holds = (
         f"Values run from {low} to {high} ({result['polarity']}), and "
         f"there is hardly any variation in {counted(result['near_zero_variance_pixels'], 'pixel')}."
     )
     step = Text("Train a model on it with", "glyphlab train")
-    if result["faults"]:
+    if run.faults:
         step = Text("Correct the faults, which are listed below, and inspect it again.")
     elif classes is None:
         step = Text("Label it with", "glyphlab predict")
@@ -48,19 +46,20 @@ def opening(m: Context) -> Opening:
     return Opening(headline, result["source"], figures, answers)
 
 
-def _problems(result: dict[str, Any]) -> Iterator[str]:
-    copies, shared = result["duplicates"], result["overlap"] or {}
-    if faults := result["faults"]:
-        yield f"{counted(len(faults), 'fault')}{or_more(faults)}, at which other commands stop."
+def _problems(run: Inspection) -> Iterator[str]:
+    result, shared, other = run.survey, run.overlap or {}, run.other and run.other.source
+    copies = result["duplicates"]
+    if faults := run.faults:
+        yield f"{counted(len(faults), 'fault')}{run.or_more}, at which other commands stop."
     if copies["conflicting"]:
         yield f"{counted(copies['conflicting'], 'set')} of equal images with different labels."
     if shared.get("exact") or shared.get("near"):
         yield (
-            f"Of the images of {result['other']['source']}, {shared['exact']:,} are also here and "
+            f"Of the images of {other}, {shared['exact']:,} are also here and "
             f"{shared['near']:,} more have a near-duplicate here. They are no fair test."
         )
     if shared.get("new_labels"):
-        yield f"Only {result['other']['source']} has the labels {listed(shared['new_labels'], 8)}."
+        yield f"Only {other} has the labels {listed(shared['new_labels'], 8)}."
     if copies["exact"] or copies["near"]:
         yield (
             f"{counted(copies['exact'], 'exact duplicate')} and {copies['near']:,} near ones. "
@@ -75,21 +74,20 @@ def _problems(result: dict[str, Any]) -> Iterator[str]:
         yield f"The classes are uneven, with {min(counts):,} to {max(counts):,} images each."
 
 
-def problems(m: Context) -> Iterator[Block]:
-    assert m.data is not None
-    if faults := m.result["faults"]:
+def problems(run: Inspection) -> Iterator[Block]:
+    if faults := run.faults:
         yield Heading("Faults")
         yield Items(faults[:_FAULTS_SHOWN])
         if len(faults) > _FAULTS_SHOWN:
             yield Text("More are listed in", "result.json")
     for key, title in (("conflicting", "Equal images, different labels"), ("exact", "Duplicates")):
-        if sets := m.result["duplicates"][f"{key}_examples"][:6]:
+        if sets := run.survey["duplicates"][f"{key}_examples"][:6]:
             yield Heading(title)
-            yield Shelves([("", _tiles(m.data, one["images"][:6])) for one in sets])
-    if m.result["blank_images"]:
-        blank = np.flatnonzero(np.ptp(m.data.images, axis=(1, 2)) == 0)
+            yield Shelves([("", _tiles(run.data, one["images"][:6])) for one in sets])
+    if run.survey["blank_images"]:
+        blank = np.flatnonzero(np.ptp(run.data.images, axis=(1, 2)) == 0)
         yield Heading("Blank images")
-        yield Gallery([galleries.tile(m.data, row) for row in blank[:12]])
+        yield Gallery([galleries.tile(run.data, row) for row in blank[:12]])
 
 
 def _tiles(data: Dataset, names: list[Any]) -> list[galleries.Tile]:
@@ -98,8 +96,3 @@ def _tiles(data: Dataset, names: list[Any]) -> list[galleries.Tile]:
         return [galleries.tile(data, number - 1) for number in names]
     matches = (np.flatnonzero(data.ids == name) for name in names)
     return [galleries.tile(data, rows[0]) for rows in matches if len(rows) == 1]
-
-
-def other(m: Context) -> Iterator[Block]:
-    if m.other is not None:
-        yield from pictures(m.other)

@@ -7,11 +7,12 @@ import numpy as np
 
 from glyphlab.report import galleries
 from glyphlab.report.blocks import Block, Gallery, Heading, Plot, Plots, Shelves, Text
-from glyphlab.report.context import Context
 from glyphlab.report.plots import errors
 from glyphlab.report.wording import ARROW
+from glyphlab.results.classification import ClassifierRun
+from glyphlab.results.folders import SUSPECTS
 from glyphlab.validation.answers import Answers
-from glyphlab.validation.statistics import ConfusionStatistics, confusion_statistics
+from glyphlab.validation.statistics import ConfusionStatistics
 from glyphlab.wording import counted
 
 _CLASSES_SHOWN = 10
@@ -19,13 +20,13 @@ _ZOOM = 12
 _KEY = f"Under each image: label {ARROW} answer, its probability, and the image's id."
 
 
-def mistakes(m: Context) -> Iterator[Block]:
-    if (answers := m.answers) is None:
+def mistakes(run: ClassifierRun) -> Iterator[Block]:
+    if (answers := run.answers) is None:
         return
-    found = confusion_statistics(answers)
-    yield Text(f"On the {counted(m.score['images'], f'{m.part} image')}.")
+    found = answers.confusion
+    yield Text(f"On the {counted(len(answers.rows), f'{run.part} image')}.")
     yield Plots(list(_matrices(found)))
-    if not m.score["errors"]:
+    if not answers.score.errors:
         return
     yield Heading("The most confident mistakes")
     yield Text(_KEY)
@@ -66,22 +67,22 @@ def _by_class(answers: Answers, found: ConfusionStatistics) -> Iterator[Block]:
     yield Shelves([strip for column in shown for strip in galleries.examples(answers, column, 6)])
 
 
-def labels(m: Context) -> Iterator[Block]:
-    answers, doubts = m.validation or m.test, m.result.get("suspect_labels")
-    if answers is None or not doubts or not doubts["disputed"]:
+def labels(run: ClassifierRun) -> Iterator[Block]:
+    answers, doubts = run.validation or run.test, run.suspects
+    if answers is None or not doubts:
         return
     verdict = "It is not 90% sure about any, so most will be its own mistakes."
-    if doubts["confident"]:
+    if doubts.confident:
         verdict = (
-            f"It is more than 90% sure about {doubts['confident']:,}. Some will be its own "
+            f"It is more than 90% sure about {doubts.confident:,}. Some will be its own "
             "mistakes, so look before you change one."
         )
     yield Text(
-        f"A model that had not seen them disputes {doubts['disputed']:,} of "
-        f"{counted(doubts['checked'], 'training label' if m.validation else 'test label')}. "
+        f"A model that had not seen them disputes {len(doubts):,} of "
+        f"{counted(doubts.checked, 'training label' if run.validation else 'test label')}. "
         f"{verdict} The likeliest wrong labels come first, here and in",
-        doubts["file"],
+        SUSPECTS,
     )
     yield Gallery(galleries.suspects(answers, 24))
-    if m.some_labels_unchecked:
+    if run.some_labels_unchecked:
         yield Text("Only held-out images were checked. To check all, train with", "--check-labels")

@@ -4,31 +4,24 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from glyphlab.formatting import percent, seconds
 from glyphlab.report import anatomy, galleries
 from glyphlab.report.blocks import Block, Heading, Plot, Plots, Shelves, Table, Text
-from glyphlab.report.context import Context
 from glyphlab.report.plots import models
-from glyphlab.report.wording import interval, overfits, percent, seconds
-from glyphlab.validation.statistics import decimal, p_value
+from glyphlab.results.classification import ClassifierRun
+from glyphlab.results.selection import Budget, Comparison, Row, Tuning, figures_of, rank
+from glyphlab.validation.schemes import some_rows
 from glyphlab.wording import counted, shown_size
 
 _TRIALS_SHOWN = 20
-_COLUMNS: dict[str, tuple[str, Any]] = {
-    "accuracy": ("Accuracy", percent),
-    "accuracy_interval": ("95% interval", interval),
-    "log_loss": ("Log loss", decimal),
-    "training_accuracy": ("On training images", percent),
-    "fit_seconds": ("Fit", seconds),
-    "predict_seconds": ("Predict", seconds),
-    "p_value": ("P-value against the best", p_value),
-}
 
 
-def comparison(m: Context) -> Iterator[Block]:
-    if not (rows := m.result.get("leaderboard")):
+def comparison(run: ClassifierRun) -> Iterator[Block]:
+    if not isinstance(run.selection, Comparison):
         return
+    rows = run.selection.rows
     yield Text(
-        f"Every recipe met the same images ({m.result['method']}). Those in bold, and in blue in "
+        f"Every recipe met the same images ({run.selection.method}). Those in bold, and in blue in "
         "the plots, cannot be told from the best by a paired test."
     )
     yield _ranking(rows, [place for place, row in enumerate(rows) if row.get("tied_with_best")])
@@ -42,56 +35,43 @@ def comparison(m: Context) -> Iterator[Block]:
     )
 
 
-def search(m: Context) -> Iterator[Block]:
-    if (budget := m.result.get("budget")) and budget["candidates"]:
-        yield Text(f"The candidates that fitted into {seconds(budget['seconds'])}.")
-        yield _ranking(_best_first(budget["candidates"]), [])
-    if not (trials := m.result.get("trials")):
+def search(run: ClassifierRun) -> Iterator[Block]:
+    if isinstance(budget := run.selection, Budget) and budget.candidates:
+        yield Text(f"The candidates that fitted into {seconds(budget.seconds)}.")
+        yield _ranking(sorted(budget.candidates, key=rank), [])
+    if not isinstance(run.selection, Tuning):
         return
+    trials = run.selection.trials
     yield Text(
         f"{counted(len(trials), 'trial')}. These scores chose the winner, so they flatter it; the "
         "score at the top of the page did not."
     )
-    yield Plots(
-        [
-            Plot(
-                name, "Accuracy for each value tried.", partial(models.score_against, trials, name)
-            )
-            for name in models.tuned_parameters(trials)
-        ]
-    )
-    shown = sorted(_best_first(trials), key=lambda row: row != m.result["best"])[:_TRIALS_SHOWN]
+    caption, names = "Accuracy for each value tried.", models.tuned_parameters(trials)
+    yield Plots([Plot(n, caption, partial(models.score_against, trials, n)) for n in names])
+    shown = sorted(trials, key=rank)[:_TRIALS_SHOWN]
     yield _ranking(shown, [0])
     if len(trials) > len(shown):
         yield Text(f"These are the best {len(shown)}. All are in", "result.json")
 
 
-def _best_first(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return sorted(rows, key=lambda row: (-(row.get("accuracy") or 0), row.get("log_loss") or 0))
+def _ranking(rows: list[Row], marked: list[int]) -> Table:
+    """Of ranked rows, in which failures come last."""
+    headings, *cells = figures_of(rows)
+    table = [[f"{i}. {rows[i - 1]['recipe']}", *own] for i, own in enumerate(cells, 1)]
+    failures = [[row["recipe"], f"Failed: {row['error']}"] for row in rows[len(cells) :]]
+    return Table([["Recipe", *headings], *table, *failures], marked)
 
 
-def _ranking(rows: list[dict[str, Any]], marked: list[int]) -> Table:
-    columns = {key: how for key, how in _COLUMNS.items() if any(key in row for row in rows)}
-    table = [["Recipe", *(title for title, _ in columns.values())]]
-    for rank, row in enumerate(rows, 1):
-        if row.get("error"):
-            table.append([row["recipe"], f"Failed: {row['error']}"])
-            continue
-        cells = ["" if row.get(key) is None else how(row[key]) for key, (_, how) in columns.items()]
-        table.append([f"{rank}. {row['recipe']}", *cells])
-    return Table(table, marked)
-
-
-def model(m: Context) -> Iterator[Block]:
-    if m.estimator is None or m.data is None:
+def model(run: ClassifierRun) -> Iterator[Block]:
+    if run.estimator is None or run.data is None:
         return
-    yield from _fit(m)
-    images = m.data.images[galleries.some_rows(len(m.data), 12)]
-    if len(strips := galleries.transforms(m.estimator, images)) > 1:
+    yield from _fit(run)
+    images = run.data.images[some_rows(len(run.data), 12)]
+    if len(strips := galleries.transforms(run.estimator, images)) > 1:
         yield Heading("What the transforms do")
         yield Shelves(strips, paired=False)
-    details = m.result.get("model", {})
-    if plots := list(_plots(m.estimator, details)):
+    details = run.estimator.details()
+    if plots := list(_plots(run.estimator, details)):
         yield Plots(plots)
     if layers := details.get("layers"):
         rows = [[one["name"], shown_size(one["shape"]), f"{one['parameters']:,}"] for one in layers]
@@ -100,23 +80,19 @@ def model(m: Context) -> Iterator[Block]:
         yield Table([["Layer", "Output", "Parameters"], *rows, total], [len(rows)])
 
 
-def _fit(m: Context) -> Iterator[Block]:
-    parts = [
-        part for part in ("training", "validation", "test") if m.result.get(part, {}).get("images")
-    ]
-    if overfits(m.result):
+def _fit(run: ClassifierRun) -> Iterator[Block]:
+    if run.overfits:
         yield Text(
             "The model overfits: it does much better on its training images than on held-out "
             "ones, so part of what it learned is particular to them."
         )
-    elif m.validation:
+    elif run.validation:
         yield Text(
             "The gap from training to validation accuracy gives no sign of serious overfitting."
         )
-    rows = [
-        [part.capitalize(), percent(m.result[part]["accuracy"]), f"{m.result[part]['images']:,}"]
-        for part in parts
-    ]
+    parts = {"Validation": run.validation, "Test": run.test}
+    scores = {"Training": run.training} | {name: p.score for name, p in parts.items() if p}
+    rows = [[name, percent(s.accuracy), f"{s.images:,}"] for name, s in scores.items() if s]
     yield Table([["Images", "Accuracy", "Measured on"], *rows])
 
 

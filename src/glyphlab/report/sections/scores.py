@@ -5,25 +5,25 @@ from functools import partial
 
 import numpy as np
 
+from glyphlab.formatting import decimal, percent
 from glyphlab.report.blocks import Block, Facts, Heading, Plot, Plots, Table, Text
-from glyphlab.report.context import Context
 from glyphlab.report.galleries import Tile
 from glyphlab.report.plots import curves
-from glyphlab.report.wording import has_groups, named, percent
-from glyphlab.validation.confidence import probability_statistics
-from glyphlab.validation.statistics import confusion_statistics, decimal, plain
+from glyphlab.report.wording import named
+from glyphlab.results.classification import ClassifierRun
+from glyphlab.validation.statistics import plain
 from glyphlab.wording import counted
 
 _CURVES_SHOWN = 6
 
 
-def confidence(m: Context) -> Iterator[Block]:
-    if (answers := m.answers) is None:
+def confidence(run: ClassifierRun) -> Iterator[Block]:
+    if (answers := run.answers) is None:
         return
     text = (
         "Each answer comes with a probability. Set the doubtful ones aside, and the rest improve."
     )
-    if not m.test:
+    if not run.test:
         text += " The probabilities were calibrated on these same images."
     yield Text(text)
     yield Plots(
@@ -41,7 +41,7 @@ def confidence(m: Context) -> Iterator[Block]:
             ),
         ]
     )
-    coverage = probability_statistics(answers.probabilities, answers.truth).coverage
+    coverage = answers.confidence.coverage
     cuts = [coverage.at(threshold) for threshold in (0, 0.5, 0.9, 0.99)]
     rows = [
         [
@@ -54,18 +54,16 @@ def confidence(m: Context) -> Iterator[Block]:
     yield Table([["Answering", "Images answered", "Accuracy"], *rows])
 
 
-def one_class(m: Context) -> Iterator[Block]:
-    if m.answers is None or not (task := m.score.get("one_against_rest")):
+def one_class(run: ClassifierRun) -> Iterator[Block]:
+    if run.answers is None or not (task := run.against_rest(run.answers)):
         return
-    label = task["label"]
+    label = task.label
     yield Text(
-        f"Finding {named(task['name'])} among the {m.part} images. Always saying no would score "
-        f"{percent(task['always_no'])}, so judge the model by its precision (how many of those it "
+        f"Finding {named(task.name)} among the {run.part} images. Always saying no would score "
+        f"{percent(task.always_no)}, so judge the model by its precision (how many of those it "
         "flags are right) and its recall (how many it finds)."
     )
-    ranked = [row["recipe"] for row in m.result.get("leaderboard", [])]
-    several = {name: m.candidates[name] for name in ranked[:_CURVES_SHOWN] if name in m.candidates}
-    source = several or m.answers
+    source = dict([*run.candidates.items()][:_CURVES_SHOWN]) or run.answers
     yield Plots(
         [
             Plot("ROC curve", "An area of 1 is perfect.", partial(curves.roc, source, label)),
@@ -77,32 +75,32 @@ def one_class(m: Context) -> Iterator[Block]:
             Plot(
                 "Both against the threshold",
                 "Saying yes when the probability is at least the threshold.",
-                partial(curves.thresholds, m.answers, label),
+                partial(curves.thresholds, run.answers, label),
             ),
         ]
     )
     yield Heading("Thresholds")
-    if m.test and m.validation:
+    if run.test and run.validation:
         yield Text("Chosen on the validation images, and measured on the test images.")
     else:
         yield Text("Chosen and measured on the same images, so new ones will do a little worse.")
     rows = [["Wanted", "Threshold", "Precision", "Recall"]]
-    for cut in task["thresholds"]:
-        wanted = f"{cut['wanted']:.0%} {cut['of']}"
-        if cut["threshold"] is None:
+    for cut in task.thresholds:
+        wanted = f"{cut.wanted:.0%} {cut.of}"
+        if cut.threshold is None:
             rows.append([wanted, "out of reach"])
         else:
             # Every digit that a model's float32 answers have: a rounded one is another cut.
-            threshold = str(np.float32(cut["threshold"]))
-            rows.append([wanted, threshold, percent(cut["precision"]), percent(cut["recall"])])
+            threshold = str(np.float32(cut.threshold))
+            rows.append([wanted, threshold, percent(cut.precision), percent(cut.recall)])
     yield Table(rows)
 
 
-def robustness(m: Context) -> Iterator[Block]:
-    if not (found := m.result.get("robustness")):
+def robustness(run: ClassifierRun) -> Iterator[Block]:
+    if not (found := run.robustness):
         return
-    text = f"Small changes to {counted(found['images'], f'''{found['part']} image''')}."
-    if found["part"] == "training":
+    text = f"Small changes to {counted(found.images, f'{found.part} image')}."
+    if found.part == "training":
         yield Text(
             f"{text} The model has seen them, so no accuracy is given, and new images will fare "
             "worse. For a fair table, give test images with",
@@ -110,35 +108,39 @@ def robustness(m: Context) -> Iterator[Block]:
         )
     else:
         yield Text(text)
-    scored = found["changes"][0]["accuracy"] is not None
+    scored = found.changes[0].accuracy is not None
     rows: list[list[str | Tile]] = [
         ["Change", "Example", "Answers changed", *["Accuracy"] * scored]
     ]
-    for change in found["changes"]:
-        shares = [change["answers_changed"], *[change["accuracy"]] * scored]
-        example = Tile(m.changed[change["name"]])
-        rows.append([change["name"], example, *(percent(share, 1) for share in shares)])
+    for change, example in zip(found.changes, found.examples, strict=True):
+        shares = [change.answers_changed, *[change.accuracy] * scored]
+        rows.append([change.name, Tile(example), *(percent(share, 1) for share in shares)])
     yield Table(rows)
 
 
-def statistics(m: Context) -> Iterator[Block]:
-    for part, answers in (("test", m.test), ("validation", m.validation)):
+def statistics(run: ClassifierRun) -> Iterator[Block]:
+    for part, answers in (("test", run.test), ("validation", run.validation)):
         if answers is None:
             continue
-        score, found = m.result[part], confusion_statistics(answers)
-        yield Heading(f"On the {counted(score['images'], f'{part} image')}")
-        if has_groups(score):
+        score, found = answers.score, answers.confusion
+        yield Heading(f"On the {counted(score.images, f'{part} image')}")
+        if score.grouped:
             yield Text(
                 "This interval and these p-values take the images to be independent, but they form "
-                f"{counted(score['groups'], 'group')}. Allowing for that, the interval is "
-                f"{' to '.join(map(decimal, score['accuracy_interval']))}."
+                f"{counted(score.groups, 'group')}. Allowing for that, the interval is "
+                f"{' to '.join(map(decimal, score.accuracy_interval))}."
             )
-        extra = {"Log loss": score["log_loss"], "Calibration error": score["calibration_error"]}
-        extra |= {f"Top-{k} accuracy": v for k, v in score["top_k_accuracy"].items() if k != "1"}
+        extra = {
+            "Log loss": score.log_loss,
+            "Calibration error": answers.confidence.calibration_error,
+        }
+        extra |= {
+            f"Top-{k} accuracy": v for k, v in answers.confidence.top_k_accuracy.items() if k > 1
+        }
         yield Facts(found.overall() | {name: decimal(value) for name, value in extra.items()})
-        if part == m.part:
+        if part == run.part:
             yield Table(found.by_class())
-    if m.answers:
+    if run.answers:
         yield Text(
             "Recall is also called sensitivity, and precision positive predictive value. A ratio "
             "of no images is undefined, and so is the McNemar-Bowker test when some pair of "

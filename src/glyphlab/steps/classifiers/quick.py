@@ -9,7 +9,7 @@ from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples, Step, Sweep, Transform
 from glyphlab.steps.chain import ClassifierChain, apply_transforms, fit_transforms
 from glyphlab.steps.classifiers.svm.estimator import SVM
-from glyphlab.steps.distortions import warped
+from glyphlab.steps.oversampling import elastic_copies, with_copies
 from glyphlab.steps.rules import FLAG, NONE, POSITIVE, SEED, one_of, whole
 from glyphlab.steps.transforms.gradients import Gradients
 from glyphlab.steps.transforms.moments import Moments
@@ -30,7 +30,7 @@ class Quick(Classifier):
     normalise : whether to start with moments; 'auto' tries both on a sample of the training images
     components : how many principal components the SVM sees
     C : the SVM's cost of an error
-    seed : sets the trial's sample, the bent copies for a small set, and the SVM's seed
+    seed : sets the trial's sample, the elastic copies for a small set, and the SVM's seed
     enough : as for svm. It keeps the time in bounds on large sets whose classes overlap
     """
 
@@ -83,17 +83,13 @@ class Quick(Classifier):
             SVM(C=self.C, winner="margin", seed=self.seed, enough=self.enough),
         ]
         chain = ClassifierChain([(type(step).__name__.lower(), step) for step in steps])
-        # Bent copies stand in for the writers that a small set of ink symbols lacks.
+        # Elastic copies stand in for the writers that a small set of ink symbols lacks.
         copies = min(_MOST_COPIES, _ENOUGH_IMAGES // len(images) - 1) if self.normalise_ else 0
-        y, weights = examples.y, examples.weights
         if copies > 0:
-            rng = np.random.default_rng(self.seed)
-            repeats = np.tile(images, (copies, 1, 1))
-            turns = rng.uniform(-10, 10, len(repeats))
-            bent = warped(repeats, rng, turns, elastic=min(self.shape_in_) / 28)
-            images = np.concatenate([images, bent])
-            y, weights = np.tile(y, copies + 1), np.tile(weights, copies + 1)
-        return chain, images, y, weights
+            origins = np.tile(np.arange(len(images)), copies)
+            changed = elastic_copies(images[origins], 10, self.seed)
+            examples = with_copies(examples, origins, [changed])
+        return chain, examples.x.reshape(-1, *self.shape_in_), examples.y, examples.weights
 
     def emit(self, g: Graph, x: Value) -> Value:
         return self.chain_.emit(g, x)

@@ -16,11 +16,12 @@ def test_the_table_counts_changed_and_right_answers():
     images[:, 10:20, 14] = 255
 
     def is_right_of_centre(batch):
-        return (batch.sum(axis=1).argmax(axis=1) > 14).astype(int)
+        return np.eye(2)[(batch.sum(axis=1).argmax(axis=1) > 14).astype(int)]
 
-    rows, examples = measure(is_right_of_centre, images, np.array([1, 0, 0, 0]))
-    table = {row["name"]: (row["answers_changed"], row["accuracy"]) for row in rows}
+    found = measure(is_right_of_centre, "test", images, np.array([1, 0, 0, 0]))
+    table = {row.name: (row.answers_changed, row.accuracy) for row in found.changes}
+    examples = dict(zip(table, found.examples, strict=True))
     assert table["None"] == (0, 0.75)
     assert table["A shift of 1 pixel"] == (0.25, 1)  # One image in four moves to the right.
     assert examples["A shift of 2 pixels"][10].argmax() == 16
-    assert {row["kind"] for row in rows} == {"none", "shift", "rotation", "stroke", "noise"}
+    assert {row.kind for row in found.changes} == {"none", "shift", "rotation", "stroke", "noise"}

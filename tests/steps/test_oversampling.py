@@ -3,15 +3,15 @@ import pytest
 
 import glyphlab
 from glyphlab.steps.classifiers.knn import KNN
-from glyphlab.steps.oversampling import emphasise
+from glyphlab.steps.oversampling import oversampled, plan_copies
 from glyphlab.validation.problem import Problem
 
 
 def posed(digits, *sizes):
     n, notes = sum(sizes), []
-    problem = Problem(digits[0][:n], digits[1][:n], np.arange(n), np.ones(n), 10)
     parts = tuple((f"source{at}", size) for at, size in enumerate(sizes))
-    return emphasise(problem, parts, notes.append), notes
+    copies = plan_copies(parts, notes.append)
+    return Problem(digits[0][:n], digits[1][:n], np.arange(n), np.ones(n), 10, copies), notes
 
 
 @pytest.mark.parametrize(
@@ -27,21 +27,21 @@ def posed(digits, *sizes):
 )
 def test_only_small_sources_get_copies_and_not_too_many(digits, sizes, copies):
     problem, notes = posed(digits, *sizes)
-    grown = problem.for_fitting()
+    grown = oversampled(problem)
     assert len(grown) - len(problem) == copies
     assert len(notes) == bool(copies)
-    assert grown.weights.sum() == pytest.approx(problem.weights.sum())
+    assert grown.weights.sum() == pytest.approx(len(problem) + 0.15 * copies)
 
 
 def test_copies_come_only_from_the_rows_that_are_taken(digits):
     problem, _ = posed(digits, 1000, 4)
     side = problem.take(np.array([5, 1001, 7]))
-    grown = side.for_fitting()
+    grown = oversampled(side)
     assert grown.groups.tolist() == [5, 1001, 7] + [1001] * 30
     assert (grown.y[3:] == problem.y[1001]).all()
     assert np.array_equal(grown.images[:3], digits[0][[5, 1001, 7]])
     assert len(np.unique(grown.images, axis=0)) == 33
-    assert len(problem.take(np.arange(9)).for_fitting()) == 9
+    assert len(oversampled(problem.take(np.arange(9)))) == 9
 
 
 @pytest.mark.parametrize("workflow", [glyphlab.train, glyphlab.compare])
