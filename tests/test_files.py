@@ -9,6 +9,8 @@ from PIL import Image
 
 import glyphlab
 from glyphlab import GlyphlabError
+from glyphlab.data.labels.texts import texts_of
+from glyphlab.data.picture_inputs import gather
 
 
 @pytest.fixture
@@ -65,6 +67,46 @@ def test_modes_are_respected(drawn):
     out.chmod(0o400)
     with pytest.raises(GlyphlabError, match="read-only"):
         predict("d", out, force=True)
+
+
+@pytest.mark.parametrize("name", ["answers.csv", "labels.csv"])
+@pytest.mark.parametrize("how", ["written", "like a sample", "redirected", "read"])
+def test_answers_are_not_taken_for_labels(drawn, name, how):
+    Path("sample.csv").write_text("id,label\na,0\nb,0\nc,0\n")
+    if how == "redirected":
+        Path("d", name).write_text(predict("d", None).to_csv())
+    elif how == "read":
+        glyphlab.read("digits", "d", output=f"d/{name}", verbose=False)
+    else:
+        predict("d", f"d/{name}", show="d/seen", like="sample.csv" if how != "written" else None)
+    data = glyphlab.load_data("d")
+    assert (data.ids.tolist(), data.labels.tolist()) == (
+        ["0/a.png", "1/b.png", "1/c.png"],
+        [0, 1, 1],
+    )
+    assert texts_of(gather("d")).texts == [None] * 3
+
+
+def test_answers_are_labels_when_asked_for_or_corrected(drawn):
+    predict("d", out := Path("d/labels.csv"))
+    assert glyphlab.load_data("d", labels=out).labels.tolist() == [0, 1, 0]
+    out.write_text(out.read_text().replace("a.png,0", "a.png,6"))
+    assert glyphlab.load_data("d").labels.tolist() == [6, 1, 0]
+
+
+def test_answers_beside_an_array_are_not_its_labels(digits):
+    np.save("x.npy", digits[0][:5])
+    predict("x.npy", "y.csv")
+    assert glyphlab.load_data("x.npy").labels is glyphlab.load_data(".").labels is None
+
+
+@pytest.mark.parametrize("run", ["d/glyphlab-runs/first", "d/run", "d"])
+def test_a_runs_files_are_not_data(drawn, run):
+    Path(run).mkdir(parents=True, exist_ok=True)
+    Path(run, "suspect-labels.csv").write_text("image,id,label,suggested\n3,1/c.png,1,0\n")
+    Path(run, "predictions.csv").write_text("file,label\n1/c.png,0\n")
+    np.savez(Path(run, "out-of-fold.npz"), labels=[0, 1, 1])
+    assert glyphlab.load_data("d").labels.tolist() == [0, 1, 1]
 
 
 def test_every_page_is_a_picture_and_a_pdf_is_named(digits):

@@ -110,6 +110,11 @@ def output_kind(path: Path) -> str | None:
     return None
 
 
+def is_output(path: Path) -> bool:
+    """Whether a file is as `write_output` left it."""
+    return output_kind(path) not in (None, "edited")
+
+
 def _receipts(folder: Path) -> dict[str, list[str]]:
     try:
         return dict(json.loads((folder / RECEIPTS).read_bytes()))

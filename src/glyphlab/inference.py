@@ -1,6 +1,5 @@
 """A trained model, as its file holds it."""
 
-import math
 import os
 from collections.abc import Iterator
 from functools import cached_property
@@ -9,10 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from glyphlab.data.load import load_data
 from glyphlab.data.matching import Template
-from glyphlab.data.picture_inputs import gather, grey_of, is_one_picture
-from glyphlab.data.tables.layout import MOST_SPARE
+from glyphlab.data.picture_inputs import gather, grey_of, images_like, is_one_picture
 from glyphlab.errors import GlyphlabError, did_you_mean
 from glyphlab.files import write_atomically
 from glyphlab.graph.runner import Runner
@@ -118,22 +115,7 @@ class Model:
         return Model, (self._content, self._name)  # A session cannot be sent to another process.
 
     def _images(self, source: Any) -> np.ndarray:
-        items = source if isinstance(source, list) else [source]
-        if items and all(map(self._is_picture, items)):
-            return np.array([self.template.prepare(grey_of(item, DETAIL)) for item in items])
-        return self.template.match(
-            load_data(source, like=self.template, label_column="none")
-        ).images
-
-    def _is_picture(self, source: Any) -> bool:
-        shape = tuple(getattr(source, "shape", ()))
-        if shape == self.image_size or shape[1:] == self.image_size or hasattr(source, "columns"):
-            return False
-        if len(shape) == 2:  # Rows of pixels, unless it is the wrong width for any square image.
-            spare = shape[1] - math.prod(self.image_size)
-            flat = 0 <= spare <= MOST_SPARE or math.isqrt(shape[1]) ** 2 == shape[1] != shape[0]
-            return not flat and max(shape) <= 3 * min(shape)
-        return is_one_picture(source)
+        return images_like(self.template, source)
 
     @cached_property
     def _runner(self) -> Runner:

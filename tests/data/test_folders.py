@@ -1,5 +1,7 @@
 """Folders of pictures, labelled by their names or by a list."""
 
+import os
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -163,3 +165,78 @@ def test_a_bad_picture_is_named():
     with pytest.raises(GlyphlabError, match=r"0\.png is not a picture"):
         load_data("d")
     assert labels_by_id(load_data("d", faults=[])) == {"0/a.png": 0, "1/a.png": 1}
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        ["1", "5", "10", "1,000", "5,000", "10,000"],
+        ["1", "1.0", "2"],
+        [*"0123456789", "NaN"],
+        [*"0123456789", "5b"],
+        ["invalid", "valid"],
+        ["car", "train"],
+    ],
+)
+def test_each_folder_is_the_class_that_it_names(classes):
+    pictures(*(f"d/{name}/a.png" for name in classes))
+    data = load_data("d")
+    assert (labels_by_id(data), data.test) == ({f"{name}/a.png": name for name in classes}, None)
+
+
+def test_a_test_folder_beside_a_folder_of_images_is_a_split():
+    pictures("d/images/a.png", "d/test/b.png")
+    assert load_data("d").test.ids.tolist() == ["test/b.png"]
+
+
+def test_lists_may_name_the_splits():
+    pictures("d/a.png", "d/b.png", "d/c.png")
+    Path("d/train.csv").write_text("file,label\na.png,1\nc.png,2\n")
+    Path("d/test.csv").write_text("file,label\nb.png,1\n")
+    data = load_data("d")
+    assert (labels_by_id(data), labels_by_id(data.test)) == ({"a.png": 1, "c.png": 2}, {"b.png": 1})
+
+
+def test_hugging_faces_metadata():
+    pictures("d/a.png", "d/b.png")
+    Path("d/metadata.jsonl").write_text(
+        '{"file_name": "b.png", "label": "seven", "writer": 3}\n\n'
+        '{"label": "one, two", "file_name": "a.png", "writer": 4}\n'
+    )
+    for labels in (None, "d/metadata.jsonl"):
+        data = load_data("d", labels=labels)
+        assert data.labels.tolist() == ["one, two", "seven"]
+        assert data.extras["writer"].tolist() == ["4", "3"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("file,label\na.png,1,000\nb.png,1\n", "line 2 has more cells"),
+        ('{"file_name": "a.png", "label": 1}\n{"file_name": \n', "line 2: .* not one JSON object"),
+    ],
+)
+def test_a_list_that_would_be_misread(text, message):
+    pictures("d/a.png", "d/b.png")
+    Path("y").write_text(text)
+    with pytest.raises(GlyphlabError, match=message):
+        load_data("d", labels="y")
+
+
+def test_a_listed_name_may_start_with_a_space():
+    pictures("d/ a.png", "d/b.png")
+    Path("d/labels.csv").write_text("file,label\n a.png,1\nb.png,2\n")
+    assert labels_by_id(load_data("d")) == {" a.png": 1, "b.png": 2}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs long paths")
+def test_deeply_nested_folders():
+    folder = Path("d")
+    for _ in range(1100):
+        (folder := folder / "a").parent.mkdir()
+    pictures(picture := folder.parent / "x.png")
+    try:
+        assert len(load_data("d")) == 1
+    finally:  # pytest's own removal recurses.
+        picture.unlink()
+        os.removedirs(picture.parent)

@@ -14,8 +14,7 @@ import pytest
 from PIL import Image
 
 from glyphlab import GlyphlabError, load_data
-from glyphlab.data import sources
-from glyphlab.data.formats import picture_sets
+from glyphlab.data import matching, sources
 
 IMAGES = np.random.default_rng(0).integers(0, 256, (6, 5, 5), np.uint8)
 
@@ -91,7 +90,7 @@ def test_endless_line():
 
 
 def test_too_many_pixels_in_all(monkeypatch):
-    monkeypatch.setattr(picture_sets, "MAX_UNPACKED", 10_000)
+    monkeypatch.setattr(matching, "MAX_UNPACKED", 10_000)
     with pytest.raises(GlyphlabError, match="smaller --size"):
         load_data(IMAGES, size=100)
 

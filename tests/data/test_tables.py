@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 from glyphlab import GlyphlabError, load_data
 from glyphlab.data.tables import delimited
@@ -68,6 +69,9 @@ def test_bad_label_is_named(table, label, message):
     [
         (["1.0", "2", "3e+00"], [1, 2, 3]),
         (["007", "7", "1"], ["007", "7", "1"]),
+        (["1", '"1,000"', "5"], ["1", "1,000", "5"]),
+        (["1.000", "5.000", "10.000"], ["1.000", "5.000", "10.000"]),
+        (["0.000", "5.000", "10.000"], [0, 5, 10]),
         (["+", "1", "-"], ["+", "1", "-"]),
         (["NA", "ka", "nan"], ["NA", "ka", "nan"]),
         (['"a,b"', '""""', " c "], ["a,b", '"', "c"]),
@@ -214,6 +218,36 @@ def test_faults_are_collected(table, x):
         "a.csv, line 5",
     ]
     np.testing.assert_array_equal(data.images.reshape(18, -1), np.delete(x, [2, 3], axis=0))
+
+
+def test_origins_last_past_bad_rows_merging_and_taking(table, x, small_pieces):
+    table[3][0], table[4] = "", table[4][:50]
+    table.insert(6, [])
+    Path("d/7").mkdir(parents=True)
+    Image.fromarray(x[0].reshape(28, 28)).save("d/7/a.png")
+    np.savez("b.npz", x=x, y=[1] * 20)
+    data = load_data(write(table), "d", "b.npz", faults=[]).take(np.array([20, 18, 17, 3, 2, 0]))
+    assert [data.origin(at) for at in range(6)] == [
+        "b.npz, image 2",
+        str(Path("d/7/a.png")),
+        *(f"a.csv, line {line}" for line in (22, 8, 6, 2)),
+    ]
+
+
+@pytest.mark.parametrize(
+    "name", ["emnist-letters-train.csv", "emnist-digits-test-images-idx3-ubyte"]
+)
+def test_emnist_by_path_is_upright(digits, name):
+    upright = digits[0][:3]
+    stored = upright.swapaxes(1, 2)
+    if name.endswith("csv"):
+        write([PIXELS, *stored.reshape(3, -1)], name)
+    else:
+        Path(name).write_bytes(
+            b"\0\0\x08\x03" + np.array([3, 28, 28], ">u4").tobytes() + stored.tobytes()
+        )
+    for source in (name, "."):
+        np.testing.assert_array_equal(load_data(source).images, upright)
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])

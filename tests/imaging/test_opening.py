@@ -102,7 +102,6 @@ def test_what_cannot_be_opened():
             open_picture(source)
 
 
-@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("form", ["WEBP", "PNG", "JPEG"])
 def test_damaged_exif_gives_the_picture_or_a_message(form):
     picture, stream = Image.fromarray(GREY), io.BytesIO()

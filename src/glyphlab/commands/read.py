@@ -1,15 +1,14 @@
 """Read pictures of several symbols with a saved model."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
 
 from glyphlab import cores, progress
-from glyphlab.data.picture_inputs import Batch, gather, texts_for
+from glyphlab.data.labels.texts import texts_of
+from glyphlab.data.picture_inputs import Batch, gather
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import check_output
 from glyphlab.inference import Model, load_model
@@ -19,8 +18,6 @@ from glyphlab.reading.results import Reading
 from glyphlab.reading.transcripts import Transcripts, score_texts, split_symbols
 from glyphlab.results.outputs import show_images
 from glyphlab.wording import counted, listed
-
-Labels = Sequence[str | None]
 
 
 @command
@@ -62,8 +59,10 @@ def read(
     with progress.shown(verbose), cores.limit(jobs):
         check_output(output, "readings", [model, pictures, labels], force)
         model, batches = load_model(model), gather(pictures)
-        reader, files = Reader(model, options), _names(batches)
-        truth = _labels(labels, batches, files)
+        reader, known = Reader(model, options), texts_of(batches, labels)
+        files, truth = known.files, known.texts if known.source else None
+        if truth and labels is None:
+            progress.note(f"Labels from {known.source}")
         outcomes = list(reader.read_all(batches))
         unreadable = [str(outcome) for outcome in outcomes if isinstance(outcome, GlyphlabError)]
         if len(unreadable) == len(outcomes):
@@ -72,7 +71,7 @@ def read(
         progress.note(*(f"Left empty: {fault}" for fault in unreadable))
         _note_doubts(files, readings)
         if truth is None and labels is None and all(batch.are_files for batch in batches):
-            truth = _names_if_texts(files, readings, reader.words)
+            truth = _names_if_texts(batches, readings, reader.words)
         score = score_texts(readings, truth, reader.words, options.guesses) if truth else None
         result = Transcripts(files, readings, unreadable, guesses, score)
         if show is not None:
@@ -85,52 +84,19 @@ def read(
     return result
 
 
-def _names(batches: list[Batch]) -> list[str]:
-    if len(batches) == 1:
-        return batches[0].names
-    return [
-        name if batch.names[0] == batch.source else f"{batch.source}/{name}"
-        for batch in batches
-        for name in batch.names
-    ]
-
-
-def _labels(given: Any, batches: list[Batch], files: list[str]) -> Labels | None:
-    if given is None:
-        found: list[str | None] = []
-        for batch in batches:
-            if batch.label_file:
-                progress.note(f"Labels from {batch.label_file}")
-                found += texts_for(batch.names, True, batch.label_file)
-            else:
-                found += batch.labels or [None] * len(batch.names)
-        return found if any(label is not None for label in found) else None
-    if not isinstance(given, str | os.PathLike):
-        if len(given) != len(files):
-            raise GlyphlabError(f"There are {len(given):,} labels for {len(files):,} pictures.")
-        return list(map(str, given))
-    if given in ("names", "none"):
-        return _stems(files) if given == "names" else None
-    return texts_for(files, all(batch.are_files for batch in batches), given)
-
-
-def _stems(files: list[str]) -> list[str]:
-    """`042.png` and `042_b.png` both as 042."""
-    return [Path(file).stem.partition("_")[0] for file in files]
-
-
 def _names_if_texts(
-    files: list[str], readings: list[Reading | None], words: list[str]
-) -> Labels | None:
+    batches: list[Batch], readings: list[Reading | None], words: list[str]
+) -> list[str | None] | None:
     """Names count if the model can spell them all. Most serial numbers have another length."""
-    spelled = [split_symbols(stem, words) for stem in _stems(files)]
+    stems = texts_of(batches, "names").texts
+    spelled = [split_symbols(stem or "", words) for stem in stems]
     if not all(spelled) or not set(words).issuperset(word for text in spelled for word in text):
         return None
     pairs = zip(spelled, readings, strict=True)
-    if 2 * sum(r is not None and len(r.symbols) == len(text) for text, r in pairs) < len(files):
+    if 2 * sum(r is not None and len(r.symbols) == len(text) for text, r in pairs) < len(stems):
         return None
     progress.note("Labels from the files' names (--labels none turns this off)")
-    return _stems(files)
+    return stems
 
 
 def _note_doubts(files: list[str], readings: list[Reading | None]) -> None:

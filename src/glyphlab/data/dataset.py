@@ -3,10 +3,19 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from glyphlab.imaging.convention import Convention
+from glyphlab.imaging.spec import ImageSpec
+
+
+def origins_in(place: Any, numbers: Any) -> np.ndarray:
+    """(n,) origins: a place such as "a.csv, line" with a number, or a path with 0."""
+    origins = np.empty(len(numbers), [("place", object), ("number", np.int64)])
+    origins["place"], origins["number"] = place, numbers
+    return origins
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +36,7 @@ class Dataset:
     test : the second split, if the source holds one
     convention : what the images were brought to, if they were
     parts : the name and number of images of each source, in order, if several were merged
+    origins : (n,) where each image came from, which `origin` puts in words
     """
 
     images: np.ndarray
@@ -41,6 +51,12 @@ class Dataset:
     from_pictures: bool = False
     convention: Convention | None = None
     parts: tuple[tuple[str, int], ...] = ()
+    origins: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
+
+    def __post_init__(self) -> None:
+        if len(self.origins) != len(self):
+            numbered = origins_in(f"{self.source}, image", np.arange(1, len(self) + 1))
+            object.__setattr__(self, "origins", numbered)
 
     def __len__(self) -> int:
         return len(self.images)
@@ -49,6 +65,15 @@ class Dataset:
     def size(self) -> tuple[int, int]:
         """(height, width)."""
         return self.images.shape[1], self.images.shape[2]
+
+    @property
+    def spec(self) -> ImageSpec:
+        return ImageSpec(*self.images.shape[1:])
+
+    def origin(self, at: int) -> str:
+        """Where an image came from: a picture's path, or a file and line as "a.csv, line 7"."""
+        place, number = self.origins[at]
+        return f"{place} {number}" if number else str(place)
 
     def name_of(self, label: int | str) -> str:
         """The label's display name, or else the label as text."""
@@ -62,6 +87,7 @@ class Dataset:
             labels=None if self.labels is None else self.labels[indices],
             ids=None if self.ids is None else self.ids[indices],
             extras={name: values[indices] for name, values in self.extras.items()},
+            origins=self.origins[indices],
             test=None,
             parts=(),
         )

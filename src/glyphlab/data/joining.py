@@ -7,7 +7,7 @@ import numpy as np
 
 from glyphlab.data.dataset import Dataset
 from glyphlab.errors import GlyphlabError
-from glyphlab.wording import listed, shown_size
+from glyphlab.wording import listed
 
 
 def with_test(dataset: Dataset, test: Dataset) -> Dataset:
@@ -34,10 +34,10 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
     if len(parts) == 1:
         return first
     for part in parts:
-        if part.size != first.size:
+        if part.spec != first.spec:
             raise GlyphlabError(
-                f"{first.source} has {shown_size(first.size)} images, but {part.source} has "
-                f"{shown_size(part.size)}. Bring them to one size with --size HxW."
+                f"{first.source} has {first.spec} images, but {part.source} has {part.spec}. "
+                "Bring them to one size with --size HxW."
             )
         if (part.labels is None) != (first.labels is None):
             has, lacks = (part, first) if first.labels is None else (first, part)
@@ -53,6 +53,7 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
     ids = _joined([part.ids for part in parts])
     merged = Dataset(
         images=np.concatenate([part.images for part in parts]),
+        origins=np.concatenate([part.origins for part in parts]),
         ids=ids,
         id_name=None if ids is None else first.id_name,
         extras={name: values for name, values in extras.items() if values is not None},

@@ -7,20 +7,22 @@ from functools import partial
 from typing import Any
 
 from glyphlab.data.catalog.named import DIGIT_SETS, NAMED, read_named
+from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.formats import picture_sets
 from glyphlab.data.formats.arrays import as_array, from_array, from_named_arrays, labelled
 from glyphlab.data.formats.discovery import read_path
 from glyphlab.data.formats.frames import from_frame
+from glyphlab.data.formats.picture_sets import from_files, open_all, pages_of
 from glyphlab.data.joining import merge, with_test
 from glyphlab.data.labels.lists import with_label_file
 from glyphlab.data.labels.values import class_names_for, text_array
-from glyphlab.data.matching import Template
-from glyphlab.data.options import LoadOptions, Size, parse_range, parse_size
+from glyphlab.data.matching import Template, resized
+from glyphlab.data.options import LoadOptions, parse_range, parse_size
 from glyphlab.data.sources import in_folder, in_zip, on_disk
 from glyphlab.errors import GlyphlabError, did_you_mean
 from glyphlab.files import exists, is_file, user_path
-from glyphlab.wording import listed, quoted, shown_size
+from glyphlab.imaging.spec import ImageSpec
+from glyphlab.wording import listed, quoted
 
 _DIGIT_NAMES: dict[int | str, str] = {digit: str(digit) for digit in range(10)}
 
@@ -34,7 +36,7 @@ def load_data(
     pixel_range: str | Sequence[float] | None = None,
     class_names: Any = None,
     groups: Any = None,
-    expect: Size | None = None,
+    expect: tuple[int, int] | None = None,
     like: Template | None = None,
     faults: list[str] | None = None,
     unreadable: list[str] | None = None,
@@ -59,22 +61,18 @@ def load_data(
     faults : a list. Bad cells, rows and pictures are described in it, and reading carries on.
     unreadable : the same for pictures alone
     """
-    borrowed, expect = expect is not None, like.convention.size if like else expect
     options = LoadOptions(
         size=None if size is None else parse_size(size),
-        expect=None if expect is None else (expect[0], expect[1]),
         label_column=None if label_column is None else str(label_column).strip(),
         group_column=groups if isinstance(groups, str) else None,
         pixel_range=None if pixel_range is None else parse_range(pixel_range),
-        faults=faults,
-        like=like,
-        unreadable=unreadable,
-        borrowed=borrowed,
     )
+    spec = like.convention.spec if like else ImageSpec(*expect) if expect else None
+    context = LoadContext(options, spec, like, faults, unreadable, borrowed=expect is not None)
     sources = [item for given in (source, *more) for item in _listed_sources(given)]
-    dataset = _read_all(sources, replace(options, labels_apart=labels is not None))
+    dataset = _read_all(sources, replace(context, labels_apart=labels is not None))
     if labels is not None:
-        dataset = _relabelled(dataset, labels, options)
+        dataset = _relabelled(dataset, labels, context)
     if class_names is None or dataset.labels is None:
         return dataset
     names = class_names_for(class_names, dataset.labels)
@@ -97,25 +95,25 @@ def _listed_sources(source: Any) -> Sequence[Any]:
     return source if several and source else [source]
 
 
-def _read_all(sources: list[Any], options: LoadOptions) -> Dataset:
+def _read_all(sources: list[Any], context: LoadContext) -> Dataset:
     if len(sources) > 1 and all(_is_path(s) and is_file(s) for s in sources):
         files = [replace(on_disk(s), parts=(os.fspath(s),)) for s in sources]
         if all(file.named_kind in ("picture", "pdf") for file in files):  # One set, so one size.
-            return picture_sets.from_files(files, listed(file.name for file in files), options)
+            return from_files(pages_of(files), listed(file.name for file in files), context)
     parts: dict[int, Dataset] = {}
     # Pictures are brought to the convention of the other sources, so those are read first.
     order = sorted(range(len(sources)), key=lambda at: len(sources) > 1 and _raw(sources[at]))
     for at in order:
         source = sources[at]
-        part = _resized(_read(source, options), options.size)
+        part = resized(_read(source, context), context.options.size)
         if len(sources) > 1:
-            if not options.wants_labels:
+            if not context.wants_labels:
                 part = replace(part, labels=None)
             if part.source in DIGIT_SETS:  # So that a 1 is not merged with a set in which 1 is A.
                 part = replace(part, class_names=part.class_names or _DIGIT_NAMES)
             if part.from_pictures and part.ids is not None and part.source not in part.ids:
                 part = replace(part, ids=text_array([f"{part.source}/{at}" for at in part.ids]))
-            options = options.following(part)
+            context = context.following(part)
         parts[at] = part
     return merge([parts[at] for at in sorted(parts)])
 
@@ -135,34 +133,34 @@ def _raw(source: Any) -> bool:
     return 2 * sum(file.named_kind == "picture" for file in files) > len(files)
 
 
-def _read(source: Any, options: LoadOptions) -> Dataset:
+def _read(source: Any, context: LoadContext) -> Dataset:
     if isinstance(source, Dataset):
         return source
     if _is_path(source):
-        return _read_file_or_name(os.fspath(source), options)
+        return _read_file_or_name(os.fspath(source), context)
     if _is_pair(source):
         if all(map(_is_pair, source)):  # Two splits, as Keras gives them.
-            first = _read(source[0], options)
-            return with_test(first, _read(source[1], options.second_split(first.size)))
+            first = _read(source[0], context)
+            return with_test(first, _read(source[1], context.second_split(first)))
         images, labels = source
-        dataset = _read(images, replace(options, labels_apart=True))
-        return dataset if labels is None else _relabelled(dataset, labels, options)
+        dataset = _read(images, replace(context, labels_apart=True))
+        return dataset if labels is None else _relabelled(dataset, labels, context)
     if isinstance(source, Mapping):
         arrays = {str(key): partial(as_array, value, str(key)) for key, value in source.items()}
-        return from_named_arrays(arrays, "the dict", options)
+        return from_named_arrays(arrays, "the dict", context)
     if hasattr(source, "columns") and hasattr(source, "to_numpy"):
-        return from_frame(source, options)
+        return from_frame(source, context)
     items = source if isinstance(source, list) else [source]
     if items and all(hasattr(item, "getexif") for item in items):
         pictures = [(f"picture {at}", item) for at, item in enumerate(items, 1)]
-        return picture_sets.open_all(pictures, "the pictures", options)[0]
-    return from_array(as_array(source, "the array"), "the array", options)
+        return open_all(pictures, "the pictures", context)[0]
+    return from_array(as_array(source, "the array"), "the array", context)
 
 
-def _read_file_or_name(name: str, options: LoadOptions) -> Dataset:
+def _read_file_or_name(name: str, context: LoadContext) -> Dataset:
     path = user_path(name)
     if exists(name):
-        return read_path(path, options)
+        return read_path(path, context)
     known = name.lower().replace("_", "-")
     if known in NAMED:
         return read_named(known)
@@ -177,25 +175,9 @@ def _read_file_or_name(name: str, options: LoadOptions) -> Dataset:
     )
 
 
-def _relabelled(dataset: Dataset, labels: Any, options: LoadOptions) -> Dataset:
+def _relabelled(dataset: Dataset, labels: Any, context: LoadContext) -> Dataset:
     if _is_path(labels):
-        result = with_label_file(dataset, on_disk(labels), options)
+        result = with_label_file(dataset, on_disk(labels), context)
     else:
-        result = labelled(dataset, as_array(labels, "the labels"), "the list of labels", options)
+        result = labelled(dataset, as_array(labels, "the labels"), "the list of labels", context)
     return result if dataset.test is None else with_test(result, dataset.test)
-
-
-def _resized(dataset: Dataset, size: Size | None) -> Dataset:
-    if size is None:
-        return dataset
-    if dataset.test is not None:
-        dataset = replace(dataset, test=_resized(dataset.test, size))
-    if dataset.size == size:
-        return dataset
-    from glyphlab.imaging.decode import resize
-
-    images = picture_sets.blank_images(len(dataset), size, dataset.source)
-    for at, image in enumerate(dataset.images):
-        images[at] = resize(image, size)
-    note = f"brought the images from {shown_size(dataset.size)} to {shown_size(size)}"
-    return replace(dataset, images=images, convention=None).noting(note)

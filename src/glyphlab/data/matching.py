@@ -10,8 +10,11 @@ import numpy as np
 from glyphlab import progress
 from glyphlab.data.analysis.duplicates import image_hashes
 from glyphlab.data.dataset import Dataset
+from glyphlab.data.sources import MAX_UNPACKED
+from glyphlab.errors import GlyphlabError
 from glyphlab.imaging.convention import Convention
-from glyphlab.wording import counted, shown_size
+from glyphlab.imaging.spec import ImageSpec
+from glyphlab.wording import counted
 
 
 def convention_of(data: Dataset) -> Convention:
@@ -46,25 +49,45 @@ class Template:
 
     def match(self, data: Dataset) -> Dataset:
         """`data`, with the images prepared whose size or polarity plainly differs."""
-        from glyphlab.data.formats.picture_sets import blank_images
-
-        size = self.convention.size
-        if data.size != size:
-            rows, images = np.arange(len(data)), blank_images(len(data), size, data.source)
-            note = f"brought the images from {shown_size(data.size)} to {shown_size(size)}"
-        elif data.convention not in (None, self.convention):
-            rows, images = np.arange(len(data)), data.images.copy()
+        own, rows = self.convention, np.arange(len(data))
+        if data.spec != own.spec:
+            note = f"brought the images from {data.spec} to {own.spec}"
+        elif data.convention not in (None, own):
             note = "framed the pictures as the training images are"
-        elif len(rows := np.flatnonzero(self.convention.is_reversed_in(data.images))):
-            images = data.images.copy()
-            own = (
-                "light on dark" if self.convention.ink > self.convention.paper else "dark on light"
-            )
-            note = f"turned {counted(len(rows), 'image')} {own}, as the training images are"
+        elif len(rows := np.flatnonzero(own.is_reversed_in(data.images))):
+            polarity = "light on dark" if own.ink > own.paper else "dark on light"
+            note = f"turned {counted(len(rows), 'image')} {polarity}, as the training images are"
         else:
             return data
+        same = data.spec == own.spec
+        images = data.images.copy() if same else blank_images(len(data), own.spec, data.source)
         with progress.task("Preparing images", len(rows)) as task:
             for at in rows:
                 images[at] = self.prepare(data.images[at])
                 task.advance()
-        return replace(data, images=images, convention=self.convention).noting(note)
+        return replace(data, images=images, convention=own).noting(note)
+
+
+def resized(data: Dataset, spec: ImageSpec | None) -> Dataset:
+    """Both splits at another size, with nothing else changed."""
+    if spec and data.test is not None:
+        data = replace(data, test=resized(data.test, spec))
+    if spec is None or data.spec == spec:
+        return data
+    from glyphlab.imaging.decode import resize
+
+    images = blank_images(len(data), spec, data.source)
+    for at, image in enumerate(data.images):
+        images[at] = resize(image, spec.size)
+    note = f"brought the images from {data.spec} to {spec}"
+    return replace(data, images=images, convention=None).noting(note)
+
+
+def blank_images(count: int, spec: ImageSpec, source: str) -> np.ndarray:
+    """Room for `count` images, within the limit on unpacked size."""
+    if count * spec.values > MAX_UNPACKED:
+        raise GlyphlabError(
+            f"{source}: {count:,} images of {spec} are over the limit of "
+            f"{MAX_UNPACKED / 2**30:g} GiB. Choose a smaller --size."
+        )
+    return np.empty((count, *spec.shape), np.uint8)

@@ -1,8 +1,10 @@
 """What the name of a file, folder, array or column says about its content."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
+
+from glyphlab.errors import GlyphlabError
 
 T = TypeVar("T")
 
@@ -10,18 +12,10 @@ T = TypeVar("T")
 LABEL_ARRAYS = ("label", "labels", "target", "targets", "y")  # Also in the names of files.
 LABELS = (
     *LABEL_ARRAYS,
-    *(
-        "class",
-        "classlabel",
-        "classid",
-        "digit",
-        "category",
-        "letter",
-        "character",
-        "char",
-        "symbol",
-    ),
+    *("class", "classlabel", "classid", "digit", "category"),
+    *("letter", "character", "char", "symbol"),
 )
+TEXTS = (*LABELS, "text", "transcription")
 IDS = (
     *("id", "imageid", "ids", "imgid", "rowid", "file", "filename", "filepath", "path"),
     *("imagename", "imagepath", "index", "idx"),
@@ -31,6 +25,7 @@ GROUPS = (
     *("writer", "writers", "writerid", "author", "subject", "user", "person", "group", "groups"),
     *("source", "split", "fold", "usage", "weight"),
 )
+SPLITS = ("train", None, "test", "validation")
 
 _SPLITS = {
     **dict.fromkeys(("train", "training", "trainset"), "train"),
@@ -48,6 +43,35 @@ def words(name: str) -> list[str]:
     """`csvTrainImages_2.csv` as csv, train, images, 2, csv."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return re.findall(r"t10k|[^\W\d_]+|\d+", spaced.casefold())
+
+
+def says_labels(name: str) -> bool:
+    return not set(LABEL_ARRAYS).isdisjoint(words(name))
+
+
+def unnamed(name: str) -> bool:
+    """Whether this is the heading that pandas or R gives to a table's row numbers."""
+    return re.fullmatch(r"|unnamed: ?\d+(\.\d+)?|__index_level_\d+__", name.casefold()) is not None
+
+
+def position(names: Sequence[str] | None, wanted: str | None) -> int | None:
+    """Where the column called `wanted` is, in any letter case."""
+    if not names or wanted is None:
+        return None
+    if wanted in names:
+        return names.index(wanted)
+    return next((i for i, name in enumerate(names) if name.casefold() == wanted.casefold()), None)
+
+
+def best_named(source: str, names: dict[int, str], known: Sequence[str]) -> int | None:
+    """The column whose name comes first in `known`."""
+    for wanted in known:
+        found = [column for column, name in names.items() if bare(name) == wanted]
+        if len(found) > 1:
+            raise GlyphlabError(f"{source} has several columns called {names[found[0]]}. Keep one.")
+        if found:
+            return found[0]
+    return None
 
 
 def split_of(*parts: str) -> str | None:
@@ -69,7 +93,7 @@ def by_split(
     items: Iterable[T], split: Callable[[T], str | None]
 ) -> tuple[list[T], list[T], list[T]]:
     """The items to learn from, those of the second split, and the rest."""
-    groups: dict[str | None, list[T]] = {s: [] for s in ("train", None, "test", "validation")}
+    groups: dict[str | None, list[T]] = {name: [] for name in SPLITS}
     for item in items:
         groups[split(item)].append(item)
     first = next((name for name in groups if groups[name]), None)

@@ -4,37 +4,39 @@ import io
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from glyphlab.data import names
-from glyphlab.data.dataset import Dataset
+from glyphlab.data.context import LoadContext
 from glyphlab.data.formats.arrays import as_array, stack_to_bytes
-from glyphlab.data.formats.picture_sets import file_ids, open_one, pages_of
-from glyphlab.data.labels.lists import Listing, stored_array
-from glyphlab.data.labels.values import as_texts, text_array
+from glyphlab.data.formats.picture_sets import open_one, pages_of
+from glyphlab.data.labels.values import as_texts
 from glyphlab.data.load import load_data
-from glyphlab.data.options import LoadOptions
+from glyphlab.data.matching import Template
 from glyphlab.data.sources import File, in_folder, on_disk
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import exists, is_file, user_path
+from glyphlab.imaging.convention import DETAIL
+from glyphlab.imaging.spec import ImageSpec, is_picture_shape
 
 
-def is_one_picture(source: Any) -> bool:
+def is_one_picture(source: Any, *expected: ImageSpec) -> bool:
     """Whether `source` is a picture, as opposed to a stack, a list, a folder or a data file."""
     if isinstance(source, str | os.PathLike):
-        return is_file(source) and on_disk(source).kind() == "picture" and not _pages(source)[1:]
+        return len(_pages(source)) == 1
     if hasattr(source, "shape"):
-        return len(source.shape) == 2 or (len(source.shape) == 3 and source.shape[2] in (1, 3, 4))
+        return not hasattr(source, "columns") and is_picture_shape(tuple(source.shape), *expected)
     return isinstance(source, bytes | bytearray | memoryview | io.IOBase) or any(
         hasattr(source, name) for name in ("getexif", "read")
     )
 
 
 def _pages(path: str | os.PathLike[str]) -> list[File]:
-    return pages_of(replace(on_disk(path), parts=(os.fspath(path),)))
+    """The pages of a picture file; none for any other path."""
+    if not is_file(path) or (file := on_disk(path)).kind() != "picture":
+        return []
+    return pages_of([replace(file, parts=(os.fspath(path),))])
 
 
 def pixels_of(picture: Any, channels: int = 1, at_least: int | None = None) -> np.ndarray:
@@ -55,7 +57,7 @@ def pixels_of(picture: Any, channels: int = 1, at_least: int | None = None) -> n
         )
     if hasattr(picture, "shape"):
         array = as_array(picture, "the picture")[None]
-        return stack_to_bytes(array, "the picture", LoadOptions(), channels)[0][0]
+        return stack_to_bytes(array, "the picture", LoadContext(), channels)[0][0]
     return open_one(("the picture", picture), at_least, channels)
 
 
@@ -67,7 +69,7 @@ def grey_of(picture: Any, at_least: int | None = None) -> np.ndarray:
 class Batch:
     """The pictures of one source, not yet opened, with their names and any labels.
 
-    `pictures` is an (n, h, w) stack or a list. `label_file` is one that lies in their folder.
+    `pictures` is an (n, h, w) stack or a list. `beside` is the other files of their folder.
     """
 
     source: str
@@ -75,7 +77,7 @@ class Batch:
     names: list[str]
     are_files: bool = False
     labels: Sequence[str | None] | None = None
-    label_file: Path | None = None
+    beside: list[File] | None = None
 
 
 def gather(source: Any) -> list[Batch]:
@@ -83,17 +85,16 @@ def gather(source: Any) -> list[Batch]:
     if isinstance(source, list):
         return [batch for item in source for batch in gather(item)]
     is_path = isinstance(source, str | os.PathLike)
-    if is_path and is_file(source) and on_disk(source).kind() == "picture":
-        return [Batch(os.fspath(source), pages := _pages(source), file_ids(pages), True)]
+    if is_path and (pages := _pages(source)):
+        return [Batch(pages[0].id, pages, [page.id for page in pages], True)]
     if is_one_picture(source):
         return [Batch("picture", [source], ["picture"])]
     if is_path and exists(source) and (folder := user_path(source)).is_dir():
-        files = [file for file in in_folder(folder)[0] if file.named_kind in ("picture", "pdf")]
+        files, kinds = in_folder(folder)[0], ("picture", "pdf")
         if any(file.named_kind == "picture" for file in files):
-            files = [page for file in files for page in pages_of(file)]
-            beside = folder / "labels.csv"
-            batch = Batch(str(folder), files, file_ids(files), are_files=True)
-            return [replace(batch, label_file=beside) if beside.is_file() else batch]
+            pages = pages_of(file for file in files if file.named_kind in kinds)
+            beside = [file for file in files if file.named_kind not in kinds]
+            return [Batch(str(folder), pages, [page.id for page in pages], True, beside=beside)]
     data = load_data(source)
     if data.from_pictures:
         raise GlyphlabError(f"{data.source} holds pictures. To read them, unpack it into a folder.")
@@ -102,13 +103,10 @@ def gather(source: Any) -> list[Batch]:
     return [Batch(data.source, data.images, as_texts(ids), labels=labels)]
 
 
-def texts_for(ids: list[str], are_files: bool, path: str | os.PathLike[str]) -> list[str | None]:
-    """Each picture's text in a file of labels, as it is written there; None if it is not listed."""
-    file = on_disk(path)
-    if (array := stored_array(file, names.LABELS)) is not None:
-        listing = Listing(file.name, None, list(range(array.size)), [as_texts(array.ravel())])
-    else:
-        listing = Listing.read(file, len(ids))
-    nothing = np.empty((len(ids), 0, 0), np.uint8)
-    stand_in = Dataset(nothing, ids=text_array(ids), source="the input", from_pictures=are_files)
-    return listing.values_for(stand_in, (*names.LABELS, "text"))
+def images_like(template: Template, source: Any) -> np.ndarray:
+    """A stack in the template's convention, from pictures or from what `load_data` reads."""
+    items = source if isinstance(source, list) else [source]
+    spec = template.convention.spec
+    if items and all(is_one_picture(item, spec) for item in items):
+        return np.array([template.prepare(pixels_of(i, spec.channels, DETAIL)) for i in items])
+    return template.match(load_data(source, like=template, label_column="none")).images

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from glyphlab.data.options import MAX_FAULTS, LoadOptions
+from glyphlab.data.context import MAX_FAULTS, LoadContext
 
 Range = tuple[float, float]
 
@@ -55,14 +55,14 @@ class _Tally:
 
 
 def to_bytes(
-    blocks: Callable[[], Iterable[Block]], options: LoadOptions
+    blocks: Callable[[], Iterable[Block]], context: LoadContext
 ) -> tuple[np.ndarray, list[str]]:
     """All the pixels as one flat uint8 array, and notes.
 
     Blocks are converted as they come, to keep memory low. In the rare case that the first one
     misleads about the scale, `blocks` is called again.
     """
-    scale = options.pixel_range
+    scale = given = context.options.pixel_range
     while True:
         tally, pixels = _Tally(), bytearray()
         bad: list[str] = []
@@ -72,10 +72,10 @@ def to_bytes(
             converted, wrong = _convert(values, scale)
             pixels += converted.data
             if wrong is not None and wrong.any():
-                if options.faults is None and (unread := np.argwhere(values != values)).size:
-                    options.fault(_not_in(cell(*unread[0]), options.pixel_range or tally.scale()))
+                if context.faults is None and (unread := np.argwhere(values != values)).size:
+                    context.fault(_not_in(cell(*unread[0]), given or tally.scale()))
                 bad += [cell(*at) for at in np.argwhere(wrong)[: MAX_FAULTS - len(bad)]]
-        settled = options.pixel_range or tally.scale()
+        settled = given or tally.scale()
         if scale in (settled, None):
             break
         scale = settled
@@ -83,7 +83,7 @@ def to_bytes(
         " If the pixels have another scale, give it with --pixel-range." if len(bad) > 1 else ""
     )
     for found in bad:
-        options.fault(_not_in(found, settled) + (advice if options.faults is None else ""))
+        context.fault(_not_in(found, settled) + (advice if context.faults is None else ""))
     notes = [f"values from {settled[0]:g} to {settled[1]:g} were scaled to 0-255"]
     return np.frombuffer(pixels, np.uint8), [] if settled == BYTES else notes
 

@@ -4,35 +4,36 @@ from __future__ import annotations
 
 import io
 import os
+import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
-from itertools import filterfalse
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any
 
+from glyphlab.data.names import split_of
 from glyphlab.errors import GlyphlabError
-from glyphlab.files import is_file, user_path
+from glyphlab.files import RECEIPTS, is_file, is_output, user_path
 from glyphlab.wording import natural
 
 MAX_UNPACKED = 4 * 2**30  # Bytes that a packed file, a zip or a set of pictures, may become.
 MAX_RATIO = 300  # Real images pack to a fifth, or as long decimals to a hundredth.
 _ANY_RATIO_BELOW = 64 * 2**20
 
-PICTURE_SUFFIXES = (
-    *(".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp"),
-    *(".pgm", ".pbm", ".ppm", ".heic", ".heif", ".avif"),
-)
-_SUFFIXES = {
+SUFFIXES = {
     "idx": ("ubyte", ".idx", ".idx1", ".idx3"),
     "npz": (".npz",),
     "npy": (".npy",),
     "parquet": (".parquet",),
     "table": (".csv", ".tsv"),
     "text": (".txt",),
-    "picture": PICTURE_SUFFIXES,
+    "jsonl": (".jsonl",),
+    "picture": (
+        *(".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp"),
+        *(".pgm", ".pbm", ".ppm", ".heic", ".heif", ".avif"),
+    ),
     "pdf": (".pdf",),
 }
 _SIGNATURES = {
@@ -43,6 +44,14 @@ _SIGNATURES = {
     "picture": (b"\x89PNG", b"\xff\xd8\xff", b"%PDF"),  # The decoder explains a PDF.
     "pickle": tuple(bytes([0x80, protocol]) for protocol in range(2, 6)),
 }
+
+
+# Besides other programs' files, those of a run and the pictures of --show: they are never data.
+_CLUTTER = re.compile(
+    r"\..*|__macosx|thumbs\.db|desktop\.ini|"
+    r"glyphlab-runs|predictions\.csv|suspect-labels\.csv|out-of-fold\.npz|.*\.seen\.png",
+    re.IGNORECASE,
+)
 
 
 def check_unpacked(name: str, unpacked: int, packed: int | None = None) -> None:
@@ -89,10 +98,18 @@ class File:
         return name.rpartition(".")[0] if name.lower().endswith((".gz", ".bz2")) else name
 
     @property
+    def id(self) -> str:
+        return "/".join(self.parts).encode(errors="backslashreplace").decode()
+
+    @property
+    def split(self) -> str | None:
+        return split_of(*self.parts)
+
+    @cached_property
     def named_kind(self) -> str | None:
         """The format by the name alone, which is all that is known of most files in a folder."""
         base = self.base.lower()
-        return next((kind for kind, ends in _SUFFIXES.items() if base.endswith(ends)), None)
+        return next((kind for kind, ends in SUFFIXES.items() if base.endswith(ends)), None)
 
     def kind(self) -> str:
         """The format by the first bytes. What has no signature is taken for a table."""
@@ -112,7 +129,7 @@ class File:
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """The content, unpacked. A failure to read it inside the block is a GlyphlabError."""
-        with explained(self.name), self.open_raw() as raw:
+        with _explained(self.name), self.open_raw() as raw:
             start = raw.read(4)
             raw.seek(0)
             if start.startswith(b"\x1f\x8b"):
@@ -128,68 +145,56 @@ class File:
 
 
 @contextmanager
-def explained(name: str) -> Iterator[None]:
+def _explained(name: str) -> Iterator[None]:
     """Turn a failure to read the file `name` into a GlyphlabError."""
     try:
         yield
-    except UnicodeDecodeError as error:
-        raise GlyphlabError(
-            f"{name} is not UTF-8 text, nor IDX, .npy, .npz, Parquet, a zip or a picture. "
-            'If it is a table, save it as "CSV UTF-8".'
-        ) from error
     except Exception as error:
         from zipfile import BadZipFile
 
-        if not isinstance(error, OSError | EOFError | zlib.error | BadZipFile):
+        if not isinstance(error, OSError | EOFError | UnicodeError | zlib.error | BadZipFile):
             raise
         reason = getattr(error, "strerror", None)
         reason = reason or f"it is damaged or cut short ({error}). Copy or download it again"
         raise GlyphlabError(f"Cannot read {name}: {reason}.") from error
 
 
-def _open_bytes(path: Path) -> IO[bytes]:
-    return path.open("rb")
-
-
 def on_disk(given: str | os.PathLike[str]) -> File:
     """The file at a path. A pipe is read at once, since readers start again at the top."""
     path = user_path(given)
     if is_file(path):
-        return File(str(path), (path.name,), partial(_open_bytes, path))
+        return File(str(path), (path.name,), partial(open, path, "rb"))
     content = bytearray()
-    with explained(str(path)), path.open("rb") as pipe:
+    with _explained(str(path)), path.open("rb") as pipe:
         while piece := pipe.read(2**20):
             content += piece
             check_unpacked(str(path), len(content))
     return File(str(path), (path.name,), partial(io.BytesIO, bytes(content)))
 
 
-def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in ("__macosx", "thumbs.db", "desktop.ini")
-
-
 def in_folder(root: Path) -> tuple[list[File], list[str]]:
-    """The files below `root` in natural order, and the names that were passed over."""
-
-    def refuse(error: OSError) -> None:
-        raise GlyphlabError(f"Cannot read {error.filename}: {error.strerror}.") from error
-
-    files, seen = [], set()
-    hidden: list[str] = []
-    for place, folders, names in os.walk(root, onerror=refuse, followlinks=True):
-        folder = Path(place)
-        seen.add(folder.resolve())  # A link may lead back up.
-        hidden += filter(_is_clutter, folders + names)
-        folders[:] = [
-            f for f in folders if not _is_clutter(f) and (folder / f).resolve() not in seen
-        ]
-        above = folder.relative_to(root).parts
-        for name in filterfalse(_is_clutter, names):
-            if (path := folder / name).is_file():
-                files.append(File(str(path), (*above, name), partial(_open_bytes, path)))
-            else:  # A link whose target is gone, or a pipe.
-                hidden.append("/".join((*above, name)))
-    return _in_order(files), sorted(set(hidden))
+    """The user's files below `root` in natural order, and the names that were passed over."""
+    files, skipped, seen = [], set(), set()
+    waiting: list[tuple[Path, tuple[str, ...]]] = [(root, ())]
+    while waiting:  # os.walk recurses, and so fails on deep trees.
+        folder, above = waiting.pop(0)
+        with _explained(str(folder)):
+            status, entries = folder.stat(), {entry.name: entry for entry in os.scandir(folder)}
+        if (identity := (status.st_dev, status.st_ino or folder)) in seen:  # A link led back up.
+            continue
+        seen.add(identity)
+        has_outputs = entries.pop(RECEIPTS, None)
+        for name, entry in entries.items():
+            path, parts = folder / name, (*above, name)
+            if _CLUTTER.fullmatch(name):
+                skipped.add(name)
+            elif os.path.isdir(entry):  # noqa: PTH112  Path's own raises for a loop of links.
+                waiting.append((path, parts))
+            elif os.path.isfile(entry) and not (has_outputs and is_output(path)):  # noqa: PTH113
+                files.append(File(str(path), parts, partial(open, path, "rb")))
+            else:  # A model's answers, a link whose target is gone, or a pipe.
+                skipped.add("/".join(parts))
+    return _in_order(files), sorted(skipped)
 
 
 @contextmanager
@@ -212,15 +217,15 @@ def in_zip(file: File) -> Iterator[tuple[list[File], list[str]]]:
             raise zipfile.BadZipFile(error) from error
         # zipfile never gives more of a member than the size that is declared here.
         check_unpacked(file.name, sum(m.file_size for m in archive.infolist()), stream.seek(0, 2))
-        files, hidden = [], set()
+        files, skipped = [], set()
         for member in archive.infolist():
             parts = tuple(p for p in member.filename.replace("\\", "/").split("/") if p != ".")
-            if clutter := next(filter(_is_clutter, parts), None):
-                hidden.add(clutter)
+            if clutter := next(filter(_CLUTTER.fullmatch, parts), None):
+                skipped.add(clutter)
             elif parts and parts[-1]:
                 name = "/".join((file.name, *parts))
                 files.append(File(name, parts, partial(open_member, name, member)))
-        yield _in_order(files), sorted(hidden)
+        yield _in_order(files), sorted(skipped)
 
 
 def _in_order(files: list[File]) -> list[File]:

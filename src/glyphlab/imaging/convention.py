@@ -1,11 +1,12 @@
 """How a set of images shows its symbols: polarity, framing and stroke width."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from glyphlab.imaging.measures import border, bounds, centre_of_mass, stroke_width
+from glyphlab.imaging.spec import ImageSpec
 
 DETAIL = 700  # Pixels on the shorter side that are enough to find a symbol's strokes.
 
@@ -85,14 +86,19 @@ class Convention:
             tuple(map(tuple, ends.tolist())),
         )
 
+    @property
+    def spec(self) -> ImageSpec:
+        return ImageSpec(*self.size)
+
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
-    def from_dict(cls, fields: dict[str, Any]) -> Self:
-        tuples: dict[str, Any] = {name: tuple(fields[name]) for name in ("size", "centre")}
-        tuples["ranges"] = tuple(map(tuple, fields["ranges"]))
-        return cls(**fields | tuples)
+    def from_dict(cls, saved: dict[str, Any]) -> Self:
+        """Fields that a later version added are ignored."""
+        known = {field.name: saved[field.name] for field in fields(cls) if field.name in saved}
+        known |= {name: tuple(saved[name]) for name in ("size", "centre")}
+        return cls(**known | {"ranges": tuple(map(tuple, saved["ranges"]))})
 
     def holds_for(self, image: np.ndarray) -> bool:
         """Whether `image` could be one of the set as it is."""

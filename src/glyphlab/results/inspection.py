@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from glyphlab.data.context import MAX_FAULTS
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.options import MAX_FAULTS
 from glyphlab.formatting import table, titled
 from glyphlab.results.runs import Run
 from glyphlab.wording import counted, listed, shown_size

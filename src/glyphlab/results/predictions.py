@@ -30,7 +30,8 @@ def choose_layout(data: Dataset, like: str | os.PathLike[str] | None = None) -> 
         ids: np.ndarray = order + 1 if data.ids is None else data.ids
         if data.from_pictures:
             return Layout(("file", "label"), ids, order, with_confidence=True)
-        return Layout((data.id_name or "ImageId", "Label"), ids, order)
+        name = data.id_name or "ImageId"
+        return Layout((name, "label" if name.islower() else "Label"), ids, order)
     header, ids = read_submission_template(Path(like))
     if len(header) != 2 or len(ids) != len(data):
         raise GlyphlabError(
@@ -39,6 +40,10 @@ def choose_layout(data: Dataset, like: str | os.PathLike[str] | None = None) -> 
         )
     if data.ids is not None:
         order = _match(ids.tolist(), data, str(like))
+    elif all(name.isdecimal() and len(name) < 18 for name in ids.tolist()):
+        numbers = np.array(list(map(int, ids.tolist())))
+        if np.array_equal(np.sort(numbers - numbers.min()), order):  # They number the images.
+            order = numbers - numbers.min()
     return Layout((header[0], header[1]), ids, order)
 
 

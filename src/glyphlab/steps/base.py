@@ -1,6 +1,5 @@
 """What all steps share: checking input, and predicting by running the step's graph fragment."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
@@ -17,6 +16,7 @@ from glyphlab import cores
 from glyphlab.errors import GlyphlabError
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.graph.runner import Runner
+from glyphlab.imaging.spec import as_stack, row_spec
 from glyphlab.steps.rules import Rule
 
 Sweep = Callable[[Any], list[np.ndarray]]
@@ -240,8 +240,7 @@ def sample_rows(rows: np.ndarray, count: int | None) -> np.ndarray:
 def _flatten(X: Any) -> tuple[Any, tuple[int, ...] | None]:
     if isinstance(X, list | tuple) or getattr(X, "ndim", 2) > 2:
         X = np.asarray(X)
-        if X.ndim == 4 and 1 in (X.shape[1], X.shape[3]):  # Keras's and PyTorch's grey channel.
-            X = X[..., 0] if X.shape[3] == 1 else X[:, 0]
+        X = as_stack(X) if X.ndim > 2 else X
         if X.ndim == 3:
             return X.reshape(len(X), X.shape[1] * X.shape[2]), X.shape[1:]
     return X, None
@@ -260,9 +259,8 @@ def _compact(rows: np.ndarray) -> np.ndarray:
 
 
 def _image_shape(d: int) -> tuple[int, int]:
-    side = math.isqrt(d)
-    if side * side == d:
-        return side, side
+    if spec := row_spec(d):
+        return spec.size
     if d > 64:
         raise GlyphlabError(
             f"Rows of {d} values are not square images. Pass an array of shape (n, height, width)."

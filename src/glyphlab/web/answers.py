@@ -56,7 +56,7 @@ class Answerer:
         return self._predict(self.prepare(pictures), [name for name, _ in pictures], show)
 
     def predict_pixels(self, body: bytes, show: bool) -> schemas.Predictions:
-        data = self._model.template.match(open_pixels(body, self._model.image_size))
+        data = self._model.template.match(open_pixels(body, self._model.convention.spec))
         return self._predict(data.images, [None] * len(data), show)
 
     def _predict(self, images: np.ndarray, files: list[Any], show: bool) -> schemas.Predictions:

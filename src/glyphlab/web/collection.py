@@ -12,8 +12,8 @@ import numpy as np
 
 from glyphlab.data import names
 from glyphlab.data.sources import in_folder, on_disk
-from glyphlab.data.tables.delimited import read_rows
 from glyphlab.data.tables.export import write_csv
+from glyphlab.data.tables.text import read_rows
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import write_atomically
 from glyphlab.web.answers import as_png

@@ -1,6 +1,5 @@
 """What a request carries, taken within limits. Nothing of it touches the disk."""
 
-import math
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass
 
@@ -12,12 +11,14 @@ from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
+from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.formats.arrays import as_array, from_array
 from glyphlab.data.formats.picture_sets import open_one
-from glyphlab.data.options import LoadOptions, Size, parse_range
+from glyphlab.data.options import LoadOptions, parse_range
 from glyphlab.errors import GlyphlabError
 from glyphlab.imaging.decode import MAX_PIXELS
+from glyphlab.imaging.spec import ImageSpec
 from glyphlab.web.schemas import Pixels
 from glyphlab.wording import shown_size
 
@@ -111,14 +112,14 @@ def open_pictures(pictures: list[Upload], at_least: int | None) -> list[np.ndarr
     return opened
 
 
-def open_pixels(body: bytes, size: Size) -> Dataset:
+def open_pixels(body: bytes, spec: ImageSpec) -> Dataset:
     """The images in a JSON body: an object like `Pixels`, or only its list."""
     # Counted as text, since parsed values take many times the room.
     values = body.count(b",") + 1 - 2 * (b'"pixel_range"' in body)
     _check("values in JSON", max(values, body.count(b"[")))
     if body.lstrip().startswith(b"["):
         body = b'{"images":%b}' % body
-    d = math.prod(size)
+    d = spec.values
     expected = f'Expected {{"images": [...]}}, each a row of {d} numbers or a grid of rows.'
     if body.count(b":") > len(Pixels.model_fields):  # Objects take more room still.
         raise GlyphlabError(f"The body has fields besides images and pixel_range. {expected}")
@@ -131,10 +132,9 @@ def open_pixels(body: bytes, size: Size) -> Dataset:
         place = "".join(f"[{at}]" for at in path if isinstance(at, int))
         raise GlyphlabError(f"{str(field)[:40]}{place}: {fault['msg']}. {expected}") from error
     array = as_array(given.images, "images")
-    if array.shape == size or (array.ndim < 3 and array.shape[-1] == d):
-        array = array.reshape(-1, *size)
-    if array.ndim < 3 or not array.size:
+    if not array.size or not (array.ndim > 2 or array.shape == spec.shape or array.shape[-1] == d):
         raise GlyphlabError(f"images has the shape {shown_size(array.shape)}. {expected}")
-    _check("images in JSON", len(array))
     scale = given.pixel_range and parse_range(given.pixel_range)
-    return from_array(array, "images", LoadOptions(pixel_range=scale))
+    data = from_array(array, "images", LoadContext(LoadOptions(pixel_range=scale), spec))
+    _check("images in JSON", len(data))
+    return data

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from glyphlab.data.catalog.download import fetch, find
+from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.formats.arrays import from_array, labelled
 from glyphlab.data.formats.binary import read_array
-from glyphlab.data.options import LoadOptions
 from glyphlab.data.sources import File, in_zip, on_disk
 from glyphlab.errors import GlyphlabError
 
@@ -147,7 +147,7 @@ def read_named(name: str) -> Dataset:
     images, labels, test_images, test_labels = NAMED[name]()
 
     def split(source: str, images: np.ndarray, labels: np.ndarray) -> Dataset:
-        dataset = labelled(from_array(images, source, LoadOptions()), labels, source, LoadOptions())
+        dataset = labelled(from_array(images, source, LoadContext()), labels, source, LoadContext())
         return replace(dataset, class_names=dict(_CLASS_NAMES.get(name, {})))
 
     test = split(f"{name} (test split)", test_images, test_labels)

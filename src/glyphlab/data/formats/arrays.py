@@ -1,6 +1,5 @@
 """From arrays of images, alone or with others under names as in an .npz file, to a Dataset."""
 
-import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
@@ -11,15 +10,16 @@ import numpy as np
 
 from glyphlab.cores import slices
 from glyphlab.data import names
+from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.joining import with_test
 from glyphlab.data.labels.values import as_texts, text_array, with_labels
-from glyphlab.data.options import LoadOptions
 from glyphlab.data.pixels import Block, to_bytes
-from glyphlab.data.tables.layout import MOST_SPARE
-from glyphlab.data.tables.roles import ColumnTable, read_table
+from glyphlab.data.tables.roles import read_table
+from glyphlab.data.tables.table import ColumnTable
 from glyphlab.errors import GlyphlabError
-from glyphlab.wording import counted, listed, quoted, shown_size
+from glyphlab.imaging.spec import as_stack
+from glyphlab.wording import counted, listed, quoted
 
 Loaders = Mapping[str, Callable[[], np.ndarray]]
 
@@ -37,34 +37,19 @@ def as_array(values: Any, source: str) -> np.ndarray:
         ) from error
 
 
-def from_array(array: np.ndarray, source: str, options: LoadOptions) -> Dataset:
+def from_array(array: np.ndarray, source: str, context: LoadContext) -> Dataset:
     """Images from (n, h, w), the same with a channel axis, flat rows, or one image."""
     if array.size == 0:
         raise GlyphlabError(f"{source} holds no images.")
-    wanted = (options.size, options.expect)
-    one_in_colour = array.ndim == 3 and array.shape[:2] in wanted and array.shape[2] in (1, 3, 4)
-    if (
-        array.ndim == 1
-        or array.shape in wanted
-        or (one_in_colour and array.shape[1:] not in wanted)
-    ):
-        array = array[None]
-    if array.ndim == 4 and array.shape[3] not in (1, 3, 4):
-        array = np.moveaxis(array, 1, 3)  # PyTorch puts channels first.
-    numbers = array.dtype.kind in "biuf"
-    if array.ndim == 2:
-        width = array.shape[1]
-        near = [s for s in options.shapes(width) if 0 <= width - math.prod(s) <= MOST_SPARE]
-        if numbers and near and math.prod(near[0]) == width:
-            array = array.reshape(-1, *near[0])
-        elif width <= 2**16:  # Perhaps a table, with its labels at one end.
-            return read_table(ColumnTable(source, None, list(array.T)), options)
-    images, notes = stack_to_bytes(array, source, options)
+    array = as_stack(array, *context.specs)
+    if array.ndim == 2 and array.shape[1] <= 2**16:  # Perhaps a table, with labels at one end.
+        return read_table(ColumnTable(source, None, list(array.T)), context)
+    images, notes = stack_to_bytes(array, source, context)
     return Dataset(images, source=source).noting(*notes)
 
 
 def stack_to_bytes(
-    array: np.ndarray, source: str, options: LoadOptions, channels: int = 1
+    array: np.ndarray, source: str, context: LoadContext, channels: int = 1
 ) -> tuple[np.ndarray, list[str]]:
     """(n, h, w) bytes, or (n, h, w, 3), from numbers with any channels last; and notes."""
     shaped = array.size and array.ndim >= 3 and array.shape[3:] in ((), (1,), (3,), (4,))
@@ -74,8 +59,8 @@ def stack_to_bytes(
             "of shape (images, height, width), with or without channels, or (images, pixels)."
         )
     notes: list[str] = []
-    if array.dtype != np.uint8 or options.pixel_range or array.max() == 1:
-        flat, notes = to_bytes(partial(_blocks, array, source), options)
+    if array.dtype != np.uint8 or context.options.pixel_range or array.max() == 1:
+        flat, notes = to_bytes(partial(_blocks, array, source), context)
         array = flat.reshape(array.shape)
     array = array.reshape(*array.shape[:3], -1)
     if array.shape[3] not in (1, channels):
@@ -109,31 +94,31 @@ def one_each(values: np.ndarray, source: str, dataset: Dataset) -> np.ndarray:
         found = counted(len(values), "value") if values.ndim == 1 else f"shape {values.shape}"
         raise GlyphlabError(
             f"{source} has {found}, but {dataset.source} has {counted(len(dataset), 'image')} "
-            f"of {shown_size(dataset.size)}. Expected one value for each image."
+            f"of {dataset.spec}. Expected one value for each image."
         )
     return values
 
 
-def labelled(dataset: Dataset, values: np.ndarray, source: str, options: LoadOptions) -> Dataset:
+def labelled(dataset: Dataset, values: np.ndarray, source: str, context: LoadContext) -> Dataset:
     """`dataset` with an array of labels."""
     values = one_each(values, source, dataset)
-    return with_labels(dataset, values, lambda row: f"{source}, at [{row}]", options)
+    return with_labels(dataset, values, lambda row: f"{source}, at [{row}]", context)
 
 
-def from_named_arrays(arrays: Loaders, source: str, options: LoadOptions) -> Dataset:
+def from_named_arrays(arrays: Loaders, source: str, context: LoadContext) -> Dataset:
     """Images, labels and other values by their usual names, for one split or two."""
     main, second, rest = names.by_split(arrays, names.split_of)
-    dataset = _one_split({key: arrays[key] for key in main}, source, options)
+    dataset = _one_split({key: arrays[key] for key in main}, source, context)
     if rest:
         dataset = dataset.noting(f"left out {listed(rest)}")
     if not second:
         return dataset
-    options = options.second_split(dataset.size)
-    test = _one_split({key: arrays[key] for key in second}, f"{source} (test split)", options)
+    context = context.second_split(dataset)
+    test = _one_split({key: arrays[key] for key in second}, f"{source} (test split)", context)
     return with_test(dataset, test)
 
 
-def _one_split(arrays: Loaders, source: str, options: LoadOptions) -> Dataset:
+def _one_split(arrays: Loaders, source: str, context: LoadContext) -> Dataset:
     keys = {names.without_split(key): key for key in arrays}
 
     def take(*wanted: str | None) -> str | None:
@@ -143,11 +128,10 @@ def _one_split(arrays: Loaders, source: str, options: LoadOptions) -> Dataset:
         short = next(chain(exact, partly), None)
         return None if short is None else keys.pop(short)
 
-    group, label = take(options.group_column), take(options.label_column)
-    if options.label_column and options.seeks_labels and not (label or options.borrowed):
-        raise GlyphlabError(
-            f"{source} has no array {options.label_column}. It has: {listed(arrays, 8)}."
-        )
+    chosen = context.options.label_column
+    group, label = take(context.options.group_column), take(chosen)
+    if chosen and context.seeks_labels and not (label or context.borrowed):
+        raise GlyphlabError(f"{source} has no array {chosen}. It has: {listed(arrays, 8)}.")
     label = label or take(*names.LABEL_ARRAYS, "arr_1")
     image = take(*names.IMAGES, "arr_0")
     if image is None and len(keys) == 1:
@@ -157,7 +141,7 @@ def _one_split(arrays: Loaders, source: str, options: LoadOptions) -> Dataset:
             f"{source} holds the arrays {listed(arrays, 8) or '(none)'}, and none is named as "
             "images. Expected images and labels, or x_train, y_train, x_test and y_test."
         )
-    dataset = from_array(arrays[image](), source, options)
+    dataset = from_array(arrays[image](), source, context)
     if group:
         keys[names.without_split(group)] = group
     extras, skipped = {}, []
@@ -176,6 +160,6 @@ def _one_split(arrays: Loaders, source: str, options: LoadOptions) -> Dataset:
     said += f"; other values: {listed(extras)}" if extras else ""
     said += f"; left out {listed(skipped)}" if skipped else ""
     dataset = replace(dataset, extras=dataset.extras | extras).noting(said)
-    if label is None or not options.wants_labels:
+    if label is None or not context.wants_labels:
         return dataset
-    return labelled(dataset, arrays[label](), f"{source}, array {label}", options)
+    return labelled(dataset, arrays[label](), f"{source}, array {label}", context)

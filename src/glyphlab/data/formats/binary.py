@@ -2,11 +2,13 @@
 
 import math
 import struct
+from collections.abc import Sequence
 from typing import IO
 
 import numpy as np
 
-from glyphlab.data.sources import File, check_unpacked
+from glyphlab.data.names import bare
+from glyphlab.data.sources import File, check_unpacked, in_zip
 from glyphlab.errors import GlyphlabError
 from glyphlab.wording import shown_size
 
@@ -36,6 +38,17 @@ def read_array(file: File) -> np.ndarray:
             )
         content = _content(file, stream, math.prod(shape) * dtype.itemsize, shape)
     return np.ndarray(shape, dtype, content, order="F" if by_column else "C")
+
+
+def stored_array(file: File, wanted: Sequence[str]) -> np.ndarray | None:
+    """The array in an IDX, .npy or .npz file; None if `file` is text."""
+    if (kind := file.kind()) != "zip":
+        return read_array(file) if kind in ("idx", "npy") else None
+    with in_zip(file) as (members, _):
+        found = [m for m in members if bare(m.base.removesuffix(".npy")) in wanted] or members
+        if len(found) != 1:
+            raise GlyphlabError(f"{file.name} should hold one array, or one called {wanted[0]}.")
+        return read_array(found[0])
 
 
 def _npy_header(start: bytes, stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:

@@ -6,18 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.formats.arrays import as_array, from_array
 from glyphlab.data.formats.picture_sets import open_all
-from glyphlab.data.names import IMAGES, LABELS, bare
-from glyphlab.data.options import LoadOptions
+from glyphlab.data.labels.values import as_texts
+from glyphlab.data.names import IMAGES, LABELS, bare, best_named
 from glyphlab.data.sources import File, check_unpacked
 from glyphlab.data.tables.layout import chosen_label
-from glyphlab.data.tables.roles import ColumnTable, best_named, read_table, with_columns
-from glyphlab.errors import GlyphlabError, require
+from glyphlab.data.tables.roles import read_table, with_columns
+from glyphlab.data.tables.table import ColumnTable
+from glyphlab.errors import GlyphlabError
 
 
-def from_frame(frame: Any, options: LoadOptions) -> Dataset:
+def from_frame(frame: Any, context: LoadContext) -> Dataset:
     """The images in a pandas or Polars DataFrame."""
     series = [column for _, column in frame.items()] if hasattr(frame, "items") else list(frame)
     names = [str(name).strip() for name in frame.columns]
@@ -25,14 +27,14 @@ def from_frame(frame: Any, options: LoadOptions) -> Dataset:
     if getattr(index, "name", None) not in (None, *frame.columns):  # Ids or labels, if it is named.
         names, series = [str(index.name), *names], [index, *series]
     return _from_columns(
-        ColumnTable("the DataFrame", names, [s.to_numpy() for s in series]), options
+        ColumnTable("the DataFrame", names, [s.to_numpy() for s in series]), context
     )
 
 
-def read_parquet(file: File, options: LoadOptions) -> Dataset:
+def read_parquet(file: File, context: LoadContext) -> Dataset:
     """The images in a Parquet file, with the class names that Hugging Face stores in it."""
-    parquet = require("pyarrow.parquet", "parquet", f"Reading {file.name}")
     import pyarrow
+    from pyarrow import parquet
 
     with file.open() as stream:
         try:
@@ -49,12 +51,12 @@ def read_parquet(file: File, options: LoadOptions) -> Dataset:
         except pyarrow.ArrowException as error:
             raise OSError(error) from error
     table = ColumnTable(file.name, [name.strip() for name in content.column_names], columns)
-    dataset = _from_columns(table, options)
+    dataset = _from_columns(table, context)
     if dataset.labels is None or dataset.labels.dtype.kind != "i":
         return dataset
     if (dataset.labels == -1).all():  # How Hugging Face marks labels that are withheld.
         return replace(dataset, labels=None).noting("all labels are -1, which means unlabelled")
-    label = chosen_label(file.name, table.names, table.width, options)
+    label = chosen_label(file.name, table.names, table.width, context)
     if label is None:
         label = best_named(file.name, dict(enumerate(content.column_names)), LABELS)
     try:
@@ -80,27 +82,27 @@ def _from_arrow(column: Any) -> np.ndarray:
     return np.asarray(values.to_numpy(zero_copy_only=False)).reshape(shape)
 
 
-def _from_columns(table: ColumnTable, options: LoadOptions) -> Dataset:
+def _from_columns(table: ColumnTable, context: LoadContext) -> Dataset:
     assert table.names is not None
     if not table.width or not len(table.columns[0]):
         raise GlyphlabError(f"{table.source} has no rows.")
     whole = [at for at, column in enumerate(table.columns) if _is_image(column[0])]
     if not whole or table.width > 64:
-        return read_table(table, options)
+        return read_table(table, context)
     at = next((at for at in whole if bare(table.names[at]) in IMAGES), whole[0])
-    column = table.columns[at]
+    column, rows = table.columns[at], list(range(len(table.columns[at])))
     if isinstance(column[0], np.ndarray | list):
         array = column if column.ndim > 1 else as_array(list(column), table.source)
-        dataset = from_array(array, table.source, options)
+        dataset = from_array(array, table.source, context)
     else:
         items = [item.get("bytes") if isinstance(item, dict) else item for item in column]
-        pictures = [(table.where(row), item) for row, item in enumerate(items)]
-        dataset, opened = open_all(pictures, table.source, options)
-        table = replace(table, columns=[values[opened] for values in table.columns])
-    label = chosen_label(table.source, table.names, table.width, options)
+        pictures = [(f"{table.source}, row {row}", item) for row, item in enumerate(items, 1)]
+        dataset, rows = open_all(pictures, table.source, context)
+    label = chosen_label(table.source, table.names, table.width, context)
     others = [other for other in range(table.width) if other not in whole or other == label]
-    layout = f"images in column {table.names[at] if table.names else at}"
-    return with_columns(dataset, table, others, label, layout, options)
+    texts = {other: as_texts(table.columns[other][rows]) for other in others}
+    layout = f"images in column {table.names[at]}"
+    return with_columns(dataset, table, texts, label, layout, context)
 
 
 def _is_image(item: Any) -> bool:

@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,16 +11,17 @@ from typing import Any
 import numpy as np
 
 from glyphlab import progress
-from glyphlab.data.dataset import Dataset
+from glyphlab.data.context import LoadContext
+from glyphlab.data.dataset import Dataset, origins_in
 from glyphlab.data.labels.values import text_array
-from glyphlab.data.matching import Template
-from glyphlab.data.options import LoadOptions, Size
-from glyphlab.data.sources import MAX_UNPACKED, File, check_unpacked
+from glyphlab.data.matching import Template, blank_images
+from glyphlab.data.sources import File, check_unpacked
 from glyphlab.errors import GlyphlabError
 from glyphlab.imaging.convention import DETAIL, Convention
-from glyphlab.wording import counted, shown_size
+from glyphlab.imaging.spec import ImageSpec
+from glyphlab.wording import counted
 
-USUAL_SIZE = (28, 28)
+_USUAL_SIZE = (28, 28)
 _LARGEST_KEPT = 128 * 128  # Pixels. Larger pictures are photos or scans, not yet samples.
 _SAMPLED = 15
 
@@ -40,12 +41,18 @@ def open_one(picture: Picture, at_least: int | None = DETAIL, channels: int = 1)
         return open_picture(stream, name, at_least, channels)
 
 
-def pages_of(file: File) -> list[File]:
-    """A file for each page of a TIFF: `a.tif`, `a.tif#2` and so on. Any other is its only page."""
+def pages_of(files: Iterable[File]) -> list[File]:
+    """The files, with one for each page of a TIFF: `a.tif`, `a.tif#2` and so on."""
+    return [
+        page
+        for file in files
+        for page in (_pages(file) if file.base.lower().endswith((".tif", ".tiff")) else [file])
+    ]
+
+
+def _pages(file: File) -> list[File]:
     from glyphlab.imaging.decode import split_pages
 
-    if not file.base.lower().endswith((".tif", ".tiff")):
-        return [file]
     pages: list[File] = []
     size = 0
     try:
@@ -60,7 +67,7 @@ def pages_of(file: File) -> list[File]:
     return pages or [file]
 
 
-def _own_template(pictures: Sequence[Picture], size: Size | None) -> tuple[Template, bool]:
+def _own_template(pictures: Sequence[Picture], specs: list[ImageSpec]) -> tuple[Template, bool]:
     """What to bring pictures to when nothing else says, and whether that is more than a size."""
     from glyphlab.imaging.prepare import is_raw_writing
 
@@ -68,32 +75,33 @@ def _own_template(pictures: Sequence[Picture], size: Size | None) -> tuple[Templ
     for at in np.unique(np.linspace(0, len(pictures) - 1, _SAMPLED).astype(int)):
         with suppress(GlyphlabError):  # It is reported in its turn.
             sample.append(open_one(pictures[at]))
-    if size is None:  # That of most of the pictures, if they have one and it is small.
-        sizes = Counter(grey.shape for grey in sample)
-        common = (own for own, count in sizes.items() if 2 * count > len(sample))
-        size = next((own for own in common if own[0] * own[1] <= _LARGEST_KEPT), USUAL_SIZE)
+    sizes = Counter(grey.shape for grey in sample if grey.size <= _LARGEST_KEPT)
+    common = (size for size, count in sizes.items() if 2 * count > len(sample))
+    size = specs[0].size if specs else next(common, _USUAL_SIZE)
     raw = is_raw_writing(sample, size)
     return Template(Convention.standard(size) if raw else Convention(size)), raw
 
 
 def open_all(
-    pictures: Sequence[Picture], source: str, options: LoadOptions
+    pictures: Sequence[Picture], source: str, context: LoadContext
 ) -> tuple[Dataset, list[int]]:
     """The pictures in one convention, and the positions of those that could be opened."""
-    if options.like:
-        template, framed = options.like, True
-    else:
-        template, framed = _own_template(pictures, options.size or options.expect)
-    size = template.convention.size
-    images = blank_images(len(pictures), size, source)
+    like = context.like
+    template, framed = (like, True) if like else _own_template(pictures, context.specs)
+    spec = template.convention.spec
+    images = blank_images(len(pictures), spec, source)
     opened: list[int] = []
     changed, fault = 0, ""
     with progress.task("Opening pictures", len(pictures)) as task:
         for at, picture in enumerate(pictures):
             try:
-                grey = open_one(picture)
+                grey = open_one(picture, channels=spec.channels)
             except GlyphlabError as error:
-                _report(fault := str(error), options, alone=len(pictures) == 1)
+                fault = str(error)
+                if context.faults is None and context.unreadable is not None and len(pictures) > 1:
+                    context.unreadable.append(fault)
+                else:
+                    context.fault(fault)
             else:
                 images[len(opened)] = image = template.prepare(grey)
                 opened.append(at)
@@ -105,43 +113,20 @@ def open_all(
     dataset = Dataset(
         images[: len(opened)],
         source=source,
+        origins=origins_in([pictures[at][0] for at in opened], [0] * len(opened)),
         convention=template.convention if framed or 2 * changed > len(opened) else None,
     )
     if changed:
         how = ", framed as the training images are"
-        if not options.like:
+        if not like:
             how = ", white on black and centred" * framed
-            how += "" if options.size or options.expect else " (--size chooses another)"
-        dataset = dataset.noting(
-            f"brought {counted(changed, 'picture')} to {shown_size(size)}{how}"
-        )
+            how += "" if context.specs else " (--size chooses another)"
+        dataset = dataset.noting(f"brought {counted(changed, 'picture')} to {spec}{how}")
     return dataset, opened
 
 
-def _report(message: str, options: LoadOptions, alone: bool) -> None:
-    if options.faults is None and options.unreadable is not None and not alone:
-        options.unreadable.append(message)
-    else:
-        options.fault(message)
-
-
-def blank_images(count: int, size: Size, source: str) -> np.ndarray:
-    """Room for `count` images, within the limit on unpacked size."""
-    if count * size[0] * size[1] > MAX_UNPACKED:
-        raise GlyphlabError(
-            f"{source}: {count:,} images of {shown_size(size)} are over the limit of "
-            f"{MAX_UNPACKED / 2**30:g} GiB. Choose a smaller --size."
-        )
-    return np.empty((count, *size), np.uint8)
-
-
-def file_ids(files: Sequence[File]) -> list[str]:
-    return ["/".join(file.parts).encode(errors="backslashreplace").decode() for file in files]
-
-
-def from_files(files: Sequence[File], source: str, options: LoadOptions) -> Dataset:
+def from_files(files: Sequence[File], source: str, context: LoadContext) -> Dataset:
     """Unlabelled images, whose ids are the files' paths inside `source`."""
-    files = [page for file in files for page in pages_of(file)]
-    dataset, opened = open_all([(file.name, file) for file in files], source, options)
-    ids = text_array(file_ids([files[at] for at in opened]))
+    dataset, opened = open_all([(file.name, file) for file in files], source, context)
+    ids = text_array([files[at].id for at in opened])
     return replace(dataset, ids=ids, id_name="file", from_pictures=True)

@@ -8,11 +8,11 @@ import numpy as np
 
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.formats.arrays import as_array, one_each
-from glyphlab.data.labels.lists import Listing, stored_array
+from glyphlab.data.formats.binary import stored_array
+from glyphlab.data.labels.lists import Listing
 from glyphlab.data.labels.values import as_texts
-from glyphlab.data.names import GROUPS
+from glyphlab.data.names import GROUPS, position
 from glyphlab.data.sources import File, on_disk
-from glyphlab.data.tables.layout import named
 from glyphlab.errors import GlyphlabError, did_you_mean
 from glyphlab.files import exists
 from glyphlab.wording import listed
@@ -24,7 +24,7 @@ def read_groups(spec: Any, dataset: Dataset) -> np.ndarray:
     known = list(dataset.extras)
     if not isinstance(spec, str | Path):
         values = as_array(spec, source)
-    elif (found := named(known, source)) is not None:
+    elif (found := position(known, source)) is not None:
         values = dataset.extras[known[found]]
     elif exists(spec):
         values = _from_file(on_disk(spec), dataset)
@@ -48,5 +48,5 @@ def read_groups(spec: Any, dataset: Dataset) -> np.ndarray:
 def _from_file(file: File, dataset: Dataset) -> np.ndarray:
     if (array := stored_array(file, GROUPS)) is not None:
         return array
-    texts = Listing.read(file, len(dataset)).values_for(dataset, GROUPS)
-    return np.array([text or "" for text in texts], object)
+    entries = Listing.read(file, len(dataset)).entries(dataset, GROUPS)
+    return np.array([entry.value if entry else "" for entry in entries], object)

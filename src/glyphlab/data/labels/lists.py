@@ -1,37 +1,47 @@
-"""Files that give one value for each image: labels or groups."""
+"""Files that give a value for each image: labels, texts or groups."""
 
+import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePosixPath
+from typing import NamedTuple, Self
 from unicodedata import normalize
 
 import numpy as np
 
 from glyphlab.data import names
+from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.formats.arrays import labelled
-from glyphlab.data.formats.binary import read_array
+from glyphlab.data.formats.binary import stored_array
 from glyphlab.data.labels.values import text_array, with_labels
-from glyphlab.data.options import LoadOptions
-from glyphlab.data.sources import File, in_zip
-from glyphlab.data.tables.delimited import read_rows
-from glyphlab.data.tables.layout import chosen_label, is_unnamed
-from glyphlab.data.tables.roles import best_named
+from glyphlab.data.sources import File
+from glyphlab.data.tables.layout import chosen_label
+from glyphlab.data.tables.text import lines_of, names_picture, read_rows
 from glyphlab.errors import GlyphlabError
 from glyphlab.wording import counted, listed, natural, quoted
 
-_HEADINGS = names.LABELS + names.IDS + names.GROUPS + names.IMAGES
-_PATH_FORMS: tuple[Callable[[PurePosixPath], object], ...] = (
-    lambda path: path.parts,
-    lambda path: path.parts[-2:],
-    lambda path: path.name,
-    lambda path: path.stem,
+_HEADINGS = names.TEXTS + names.IDS + names.GROUPS + names.IMAGES
+# Ever less of a path may have to do: all of it, its last folder, its name, its stem.
+_PATH_FORMS: tuple[Callable[[tuple[str, ...]], object], ...] = (
+    lambda parts: parts,
+    lambda parts: parts[-2:],
+    lambda parts: parts[-1],
+    lambda parts: parts[-1].rpartition(".")[0] if names_picture(parts[-1]) else parts[-1],
 )
 
 
 class NotListed(GlyphlabError):
     """A list names none of the images."""
+
+
+class Entry(NamedTuple):
+    """What a list says of one image, and where."""
+
+    value: str
+    others: dict[str, str]
+    source: str
+    line: int
 
 
 @dataclass
@@ -44,106 +54,139 @@ class Listing:
     columns: list[list[str]]
 
     @classmethod
-    def read(cls, file: File, count: int | None = None) -> "Listing":
+    def read(cls, file: File, count: int | None = None) -> Self:
         """A first row of unknown words is a header if, without it, there are `count` rows."""
-        rows = read_rows(file)
+        is_json = next(filter(None, lines_of(file)), "").startswith('{"')
+        rows = _json_rows(file) if is_json else read_rows(file)
         if not rows:
             raise GlyphlabError(f"{file.name} is empty.")
-        counts = Counter(cell for _, cells in rows for cell in cells)
-        headings = (  # A class may be called `letter` too, but then the word recurs.
-            at
-            for at, (_, cells) in enumerate(rows[:10])
-            if any(names.bare(c) in _HEADINGS and len(c) > 1 and counts[c] == 1 for c in cells)
-        )
-        start = next(headings, None)
-        if start and count != len(rows) - start - 1:  # Only then is what lies above a title.
-            start = None
-        first = rows[start or 0][1]
-        words = not first[0] or (not first[-1].isdecimal() and counts[first[-1]] == 1)
-        if start is None and words and (count == len(rows) - 1 or _heads_numbers(rows)):
-            start = 0
-        header, rows = (None, rows) if start is None else (first, rows[start + 1 :])
-        width = max(at for at, cell in enumerate(first, 1) if cell)
+        start = 0 if is_json else _header_row([cells for _, cells in rows], count)
+        header, rows = (None, rows) if start is None else (rows[start][1], rows[start + 1 :])
+        widths = [max(at for at, cell in enumerate(row, 1) if cell) for _, row in rows]
+        if header and max(widths, default=0) > len(header):
+            raise GlyphlabError(
+                f"{file.name}, line {rows[widths.index(max(widths))][0]} has more cells than the "
+                "header. Put a cell that holds a comma in quotes."
+            )
+        width = len(header) if header else max(widths)
+        while header and not header[width - 1]:
+            width -= 1
         columns = [[row[at] if at < len(row) else "" for _, row in rows] for at in range(width)]
         return cls(file.name, header, [line for line, _ in rows], columns)
 
-    def heading(self, column: int) -> str:
-        return self.header[column] if self.header else f"column{column + 1}"
+    def entries(
+        self, images: Dataset, known: Sequence[str], context: LoadContext | None = None
+    ) -> list[Entry | None]:
+        """Each image's entry, if any. Its value is in the label column, or in a `known` one."""
+        key, rows = self._rows_for(images)
+        chosen = chosen_label(self.source, self.header, len(self.columns), context or LoadContext())
+        chosen = self._choose(known, key) if chosen is None else chosen
+        rest = {h: self.columns[at] for at, h in self._headings.items() if at not in (key, chosen)}
 
-    def choose(self, known: Sequence[str], besides: int | None) -> int:
+        def entry(row: int) -> Entry:
+            others = {name: cells[row] for name, cells in rest.items() if not names.unnamed(name)}
+            return Entry(self.columns[chosen][row], others, self.source, self.lines[row])
+
+        return [None if row is None else entry(row) for row in rows]
+
+    @property
+    def _headings(self) -> dict[int, str]:
+        places = range(len(self.columns))
+        return {at: self.header[at] if self.header else f"column{at + 1}" for at in places}
+
+    def _holds_ids(self, column: int) -> bool:
+        return names.bare(self._headings[column]) in names.IDS
+
+    def _choose(self, known: Sequence[str], besides: int | None) -> int:
         """The column with a `known` name, or else the only one that could be meant."""
-        free = {c: self.heading(c) for c in range(len(self.columns)) if c != besides}
-        if (found := best_named(self.source, free, known)) is not None:
+        free = {at: name for at, name in self._headings.items() if at != besides}
+        if (found := names.best_named(self.source, free, known)) is not None:
             return found
-        rest = [c for c, n in free.items() if not is_unnamed(n) and names.bare(n) not in names.IDS]
-        if len(rest) == 2 and not self.header and len(set(self.columns[0])) == len(self.lines):
-            del rest[0]  # Ids.
-        if len(rest) != 1:
-            headings = listed(map(self.heading, range(len(self.columns))))
+        rest = [at for at in free if not names.unnamed(free[at]) and not self._holds_ids(at)]
+        numbered = besides is None and len(set(self.columns[0])) == len(self.lines)
+        if len(rest) != 1 and not (len(rest) == 2 and numbered and not self.header):
             raise GlyphlabError(
-                f"{self.source} has the columns {headings}. "
+                f"{self.source} has the columns {listed(self._headings.values())}. "
                 f"Expected one called {known[0]}; add or correct the header."
             )
-        return rest[0]
+        return rest[-1]
 
-    def rows_for(
-        self, dataset: Dataset, loosely: bool = True
-    ) -> tuple[int | None, list[int | None]]:
-        """The column that holds the images' ids, if any, and each image's row in this table."""
-        if dataset.ids is not None and len(self.columns) > 1:
-            ids = dataset.ids.tolist()
-            matches = [_match(ids, cells, dataset.from_pictures, loosely) for cells in self.columns]
-            ranks = {  # Labels may look like ids, but they repeat.
-                (names.bare(self.heading(c)) in names.IDS, -rows.count(None), -c): c
-                for c, rows in enumerate(matches)
-                if rows.count(None) < len(ids) and len(set(self.columns[c])) > len(self.lines) / 2
-            }
-            if ranks:
-                key = ranks[max(ranks)]
-                counts = Counter(self.columns[key])
-                if twice := [cell for cell, count in counts.items() if count > 1 and cell]:
-                    raise GlyphlabError(f"{self.source} lists {quoted(twice[0])} more than once.")
-                if None in matches[key] and len(ids) == len(counts) and _counts(self.columns[key]):
-                    raise GlyphlabError(
-                        f"{self.source} numbers its rows from {self.columns[key][0]}, and has none "
-                        f"for the id {quoted(ids[matches[key].index(None)])} of {dataset.source}. "
-                        "Give the images' own ids, or a single column in the images' order."
-                    )
-                return key, matches[key]
+    def _rows_for(self, images: Dataset) -> tuple[int | None, Sequence[int | None]]:
+        """The column that holds the images' ids, if any, and each image's row."""
+        if images.ids is None or len(self.columns) == 1:
+            self._check_order(images)
+            return None, range(len(images))
+        ids = images.ids.tolist()
+        matches = [_match(ids, cells, images.from_pictures) for cells in self.columns]
+        ranks = {  # Labels may look like ids, but they repeat.
+            (self._holds_ids(at), -rows.count(None), -at): at
+            for at, rows in enumerate(matches)
+            if rows.count(None) < len(ids) and len(set(self.columns[at])) > len(self.lines) / 2
+        }
+        if not ranks:
             raise NotListed(
-                f"No column of {self.source} holds the ids of {dataset.source}, such as "
+                f"No column of {self.source} holds the ids of {images.source}, such as "
                 f"{quoted(ids[0])}. Add one, or give a single column in the images' order."
             )
-        if len(self.lines) != len(dataset):
+        key = ranks[max(ranks)]
+        cells, rows = self.columns[key], matches[key]
+        if twice := [cell for cell, count in Counter(cells).items() if count > 1 and cell]:
+            raise GlyphlabError(f"{self.source} lists {quoted(twice[0])} more than once.")
+        if None in rows and len(ids) == len(cells) and _counts(cells):
             raise GlyphlabError(
-                f"{self.source} has {counted(len(self.lines), 'row')}, but {dataset.source} has "
-                f"{counted(len(dataset), 'image')}. Expected one row for each image."
+                f"{self.source} numbers its rows from {cells[0]}, and has none for the id "
+                f"{quoted(ids[rows.index(None)])} of {images.source}. Give the images' own ids, "
+                "or a single column in the images' order."
             )
-        self._check_order(dataset.source)
-        return None, list(range(len(dataset)))
+        return key, rows
 
-    def values_for(self, dataset: Dataset, known: Sequence[str]) -> list[str | None]:
-        """Each image's cell in the column that `choose` finds; None if it is not listed."""
-        key, rows = self.rows_for(dataset)
-        column = self.columns[self.choose(known, key)]
-        return [None if row is None else column[row] for row in rows]
-
-    def _check_order(self, images: str) -> None:
-        """Shuffled numbers may be the images' places, or may have been shuffled with them."""
+    def _check_order(self, images: Dataset) -> None:
+        if len(self.lines) != len(images):
+            raise GlyphlabError(
+                f"{self.source} has {counted(len(self.lines), 'row')}, but {images.source} has "
+                f"{counted(len(images), 'image')}. Expected one row for each image."
+            )
+        # Shuffled numbers may be the images' places, or may have been shuffled with them.
         for at, cells in enumerate(self.columns if len(self.columns) > 1 else ()):
-            is_id = names.bare(self.heading(at)) in names.IDS
-            if is_id and not _counts(cells) and _counts(sorted(cells, key=natural)):
+            if self._holds_ids(at) and not _counts(cells) and _counts(sorted(cells, key=natural)):
                 raise GlyphlabError(
-                    f"The rows of {self.source} are not in the order of {self.heading(at)}, and "
-                    f"{images} has no ids to match them by. Sort them by that column, or remove "
-                    "it if they are in the images' order."
+                    f"The rows of {self.source} are not in the order of {self._headings[at]}, and "
+                    f"{images.source} has no ids to match them by. Sort them by that column, or "
+                    "remove it if they are in the images' order."
                 )
 
 
-def _heads_numbers(rows: list[tuple[int, list[str]]]) -> bool:
-    """Whether a word stands above many numbers. Taken for a label, it could hide a missing row."""
-    first, *rest = (cells[-1] for _, cells in rows)
-    return len(first) > 2 and len(rest) >= 10 and all(map(str.isdecimal, rest))
+def _json_rows(file: File) -> list[tuple[int, list[str]]]:
+    """JSON Lines as a header and rows. Numbers stay as written; a null label unlists its image."""
+    records = {}
+    for at, line in enumerate(lines_of(file), 1):
+        try:
+            record = json.loads(line.strip() or "{}", parse_int=str, parse_float=str)
+            if not any(record[key] is None and names.bare(key) in names.TEXTS for key in record):
+                records[at] = {key: "" if v is None else str(v) for key, v in record.items()}
+        except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
+            raise GlyphlabError(
+                f"{file.name}, line {at}: {quoted(line)} is not one JSON object, such as "
+                '{"file_name": "a.png", "label": "7"}.'
+            ) from error
+    header = list(dict.fromkeys(key for record in records.values() for key in record))
+    rows = [(at, [record.get(key, "") for key in header]) for at, record in records.items()]
+    return [(at, cells) for at, cells in [(0, header), *rows] if any(cells)]
+
+
+def _header_row(rows: list[list[str]], count: int | None) -> int | None:
+    if any(map(names_picture, rows[0])):
+        return None
+    uses = Counter(cell for cells in rows for cell in cells)
+    for at, cells in enumerate(rows[:10]):  # A class may be called `letter`, but then it recurs.
+        known = any(names.bare(c) in _HEADINGS and len(c) > 1 and uses[c] == 1 for c in cells)
+        if known and (not at or count == len(rows) - at - 1):  # What lies above is a title.
+            return at
+    first, *rest = (cells[-1] for cells in rows)
+    words = not rows[0][0] or (not first.isdecimal() and uses[first] == 1)
+    # Taken for a label, a word above many numbers could hide a missing row.
+    heads_numbers = len(first) > 2 and len(rest) >= 10 and all(map(str.isdecimal, rest))
+    return 0 if words and (count == len(rest) or heads_numbers) else None
 
 
 def _counts(cells: list[str]) -> bool:
@@ -151,69 +194,66 @@ def _counts(cells: list[str]) -> bool:
     return all(cell == str(n) for n, cell in enumerate(cells, int(cells[:1] == ["1"])))
 
 
-def _match(ids: list[str], cells: list[str], files: bool, loosely: bool) -> list[int | None]:
-    """For each id, the row that has it. `loosely`, a file is found without its folder or suffix."""
-    if not files:
-        rows = {cell: row for row, cell in enumerate(cells)}
-        return [rows.get(wanted) for wanted in ids]
-    # macOS stores an accent in a file's name apart from its letter, and editors do not.
-    paths = [PurePosixPath(normalize("NFC", cell).replace("\\", "/")) for cell in cells]
-    own = [PurePosixPath(normalize("NFC", wanted)) for wanted in ids]
+def _path_parts(path: str) -> tuple[str, ...]:
+    """Cells lose their outer spaces, and macOS stores an accent apart from its letter."""
+    parts = map(str.strip, normalize("NFC", path).replace("\\", "/").split("/"))
+    return tuple(part for part in parts if part != ".") or ("",)
+
+
+def _match(ids: list[str], cells: list[str], are_files: bool) -> list[int | None]:
+    """For each id, the row that has it."""
+    if not are_files:
+        return list(map({cell: row for row, cell in enumerate(cells)}.get, ids))
+    own, paths = list(map(_path_parts, ids)), list(map(_path_parts, cells))
     best: list[int | None] = [None] * len(ids)
-    for form in _PATH_FORMS[: None if loosely else 2]:
-        keys = list(map(form, own))
-        by_key = {form(path): row for row, path in enumerate(paths)}
-        unique = len(set(keys)) == len(keys) and len(by_key) == len(set(paths))
-        if unique and (found := list(map(by_key.get, keys))).count(None) < best.count(None):
+    for form in _PATH_FORMS:
+        keys, rows = list(map(form, own)), {form(path): row for row, path in enumerate(paths)}
+        unique = len(set(keys)) == len(keys) and len(rows) == len(set(paths))
+        if unique and (found := list(map(rows.get, keys))).count(None) < best.count(None):
             best = found
         if None not in best:
             break
     return best
 
 
-def stored_array(file: File, wanted: Sequence[str]) -> np.ndarray | None:
-    """The array in an IDX, .npy or .npz file; None if `file` is text."""
-    kind = file.kind()
-    if kind in ("idx", "npy"):
-        return read_array(file)
-    if kind != "zip":
-        return None
-    with in_zip(file) as (members, _):
-        found = [m for m in members if names.bare(m.base.removesuffix(".npy")) in wanted] or members
-        if len(found) != 1:
-            raise GlyphlabError(f"{file.name} should hold one array, or one called {wanted[0]}.")
-        return read_array(found[0])
-
-
-def with_label_file(
-    dataset: Dataset, file: File, options: LoadOptions, loosely: bool = True
-) -> Dataset:
+def with_label_file(dataset: Dataset, file: File, context: LoadContext) -> Dataset:
     """`dataset` with the labels in `file`, matched by id or file name if it has such a column."""
-    dataset = replace(dataset, labels=None).noting(f"labels from {file.name}")
+    dataset = replace(dataset, labels=None)
     if (array := stored_array(file, names.LABELS)) is not None:
-        return labelled(dataset, array, file.name, options)
+        return labelled(dataset.noting(f"labels from {file.name}"), array, file.name, context)
     listing = Listing.read(file, len(dataset))
-    key, matched = listing.rows_for(dataset, loosely)
-    label = chosen_label(file.name, listing.header, len(listing.columns), options)
-    if label is None:
-        label = listing.choose(names.LABELS, key)
-    rows = [row for row in matched if row is not None]
-    if dataset.ids is not None and len(rows) < len(matched):
-        kept = np.array([row is not None for row in matched])
+    entries = listing.entries(dataset, names.TEXTS, context)
+    dataset = with_entries(dataset, entries, context)
+    unused = len(listing.lines) - len(entries) + entries.count(None)
+    return dataset.noting(*[f"{file.name} has {counted(unused, 'row')} for other images"][:unused])
+
+
+def with_entries(dataset: Dataset, entries: list[Entry | None], context: LoadContext) -> Dataset:
+    """The images that have an entry, with its value as their label and its others as extras."""
+    found = list(filter(None, entries))
+    source = listed(dict.fromkeys(entry.source for entry in found))
+    dataset = dataset.noting(f"labels from {source}")
+    if dataset.ids is not None and len(found) < len(entries):
+        kept = np.array(list(map(bool, entries)))
         dataset = dataset.take(kept).noting(
-            f"left out {counted(len(matched) - len(rows), 'image')} that {file.name} does not "
+            f"left out {counted(len(entries) - len(found), 'image')} that {source} does not "
             f"list: {listed(dataset.ids[~kept])}"
         )
-    if unused := len(listing.lines) - len(rows):
-        dataset = dataset.noting(f"{file.name} has {counted(unused, 'row')} for other images")
-    extras = {
-        listing.heading(at): text_array([column[row] for row in rows])
-        for at, column in enumerate(listing.columns)
-        if at not in (key, label) and not is_unnamed(listing.heading(at))
-    }
     return with_labels(
-        replace(dataset, extras=dataset.extras | extras),
-        [listing.columns[label][row] for row in rows],
-        lambda at: f"{file.name}, line {listing.lines[rows[at]]}",
-        options,
+        replace(dataset, extras=dataset.extras | other_columns(found)),
+        [entry.value for entry in found],
+        lambda at: f"{found[at].source}, line {found[at].line}",
+        context,
     )
+
+
+def other_columns(entries: Sequence[Entry | None]) -> dict[str, np.ndarray]:
+    rows = [entry.others if entry else {} for entry in entries]
+    headings = dict.fromkeys(name for row in rows for name in row)
+    return {name: text_array([row.get(name, "") for row in rows]) for name in headings}
+
+
+def stand_in(ids: list[str], source: str, are_files: bool = True) -> Dataset:
+    """Images that are not yet opened, for a list to be matched with."""
+    nothing = np.empty((len(ids), 0, 0), np.uint8)
+    return Dataset(nothing, ids=text_array(ids), source=source, from_pictures=are_files)

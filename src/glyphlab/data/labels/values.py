@@ -3,18 +3,18 @@
 import re
 import string
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.names import bare
-from glyphlab.data.options import LoadOptions
 from glyphlab.data.sources import on_disk
-from glyphlab.data.tables.delimited import read_rows
+from glyphlab.data.tables.text import read_rows
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import exists
 from glyphlab.wording import counted, listed, natural, quoted
@@ -23,6 +23,7 @@ MAX_LABEL = 128  # Characters.
 _NAME_HEADINGS = ("name", "names", "class", "classes", "classname", "classnames", "label", "labels")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,14})([.,][0-9]*([eE][+-]?[0-9]+)?|[eE][+-][0-9]+)")
+_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}[.,][0-9]{3}")
 # Among words, `na` or `nan` may well be a class. Among numbers it is a hole.
 _HOLE = re.compile(r"-?(nan?|n/a|null|<na>|inf(inity)?|#\w.*[!?]|#n/a)", re.IGNORECASE)
 
@@ -47,15 +48,35 @@ def text_array(texts: Sequence[str]) -> np.ndarray:
     return np.array(texts, str if max(map(len, texts), default=0) <= MAX_LABEL else object)
 
 
-def _whole(text: str) -> int | None:
-    if _WHOLE.fullmatch(text):
-        return int(text)
-    value = float(text.replace(",", ".")) if _DECIMAL.fullmatch(text) else 0.5
-    return int(value) if value.is_integer() and abs(value) < 2**53 else None
+def _wholes(texts: Collection[str]) -> dict[str, int]:
+    """The texts that are whole numbers. 5,000 may be five thousand, unless 0,000 is there too."""
+    three_decimals = "0.000" in texts or "0,000" in texts
+    values = {
+        text: float(text.replace(",", "."))
+        for text in texts
+        if _DECIMAL.fullmatch(text) and (three_decimals or not _THOUSANDS.fullmatch(text))
+    }
+    wholes = {text: int(v) for text, v in values.items() if v.is_integer() and abs(v) < 2**53}
+    return wholes | {text: int(text) for text in texts if _WHOLE.fullmatch(text)}
+
+
+def _typed(dataset: Dataset, texts: list[str], wholes: dict[str, int]) -> Dataset:
+    words = [text for text in dict.fromkeys(texts) if text not in wholes]
+    if not words:
+        return replace(dataset, labels=np.array([wholes[text] for text in texts], np.int64))
+    if len(words) < len(wholes):
+        dataset = dataset.noting(f"the labels are text, because of {listed(map(quoted, words))}")
+    return replace(dataset, labels=text_array(texts))
+
+
+def with_names(dataset: Dataset, folders: list[str]) -> Dataset:
+    """`dataset` labelled by its folders. No name is a slip, and no two are one class."""
+    wholes = _wholes(set(folders))
+    return _typed(dataset, folders, wholes if len(set(wholes.values())) == len(wholes) else {})
 
 
 def with_labels(
-    dataset: Dataset, values: Any, where: Callable[[int], str], options: LoadOptions
+    dataset: Dataset, values: Any, where: Callable[[int], str], context: LoadContext
 ) -> Dataset:
     """`dataset` labelled by one of `values` an image: int64 if all are whole numbers, else text."""
     if isinstance(values, np.ndarray) and np.can_cast(values.dtype, np.int64):
@@ -64,22 +85,16 @@ def with_labels(
     counts = Counter(texts)
     if set(counts) <= {"", "?"} and len(counts) == 1:
         return dataset.noting("the labels are all blank, so the images count as unlabelled")
-    wholes = {text: _whole(text) for text in counts}
-    bad = _bad_labels(counts, [text for text, whole in wholes.items() if whole is None])
-    if bad:
+    wholes = _wholes(counts)
+    if bad := _bad_labels(counts, [text for text in counts if text not in wholes]):
         for row, text in enumerate(texts):
             if text in bad:
-                options.fault(f"{where(row)}: {bad[text]}. Correct it, or remove that image.")
+                context.fault(f"{where(row)}: {bad[text]}. Correct it, or remove that image.")
         dataset = dataset.take(np.array([text not in bad for text in texts]))
         texts = [text for text in texts if text not in bad]
         if not texts:
             raise GlyphlabError(f"{where(0)}: {next(iter(bad.values()))}, and no other is usable.")
-    words = [text for text, whole in wholes.items() if whole is None and text not in bad]
-    if not words:
-        return replace(dataset, labels=np.array([wholes[text] for text in texts], np.int64))
-    if len(words) < len(wholes) / 2:
-        dataset = dataset.noting(f"the labels are text, because of {listed(map(quoted, words))}")
-    return replace(dataset, labels=text_array(texts))
+    return _typed(dataset, texts, wholes)
 
 
 def _bad_labels(counts: Counter[str], words: list[str]) -> dict[str, str]:
@@ -93,7 +108,8 @@ def _bad_labels(counts: Counter[str], words: list[str]) -> dict[str, str]:
     others = [word for word in words if word not in holes]
     if len(others) == 1 and counts[others[0]] == 1 and numbers >= 10:
         word = others[0]  # A slip such as `5?`; but `007` and a lone `+` are classes.
-        if any(map(str.isdigit, word)) and not (word.isascii() and word.isdigit()):
+        meant = (word.isascii() and word.isdigit()) or _THOUSANDS.fullmatch(word)
+        if any(map(str.isdigit, word)) and not meant:
             holes, others = words, []
     if numbers and not others:
         bad |= {w: f"the label {quoted(w)} is not a whole number, as the others are" for w in holes}

@@ -8,11 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from glyphlab.data.labels.values import text_array
-from glyphlab.data.names import IDS, bare
+from glyphlab.data.names import IDS, bare, unnamed
 from glyphlab.data.sources import on_disk
-from glyphlab.data.tables.delimited import read_rows
-from glyphlab.data.tables.formulas import escaped
-from glyphlab.data.tables.layout import is_unnamed
+from glyphlab.data.tables.text import escaped, read_rows
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import write_atomically
 from glyphlab.wording import quoted
@@ -54,7 +52,7 @@ def read_submission_template(path: str | Path) -> tuple[list[str], np.ndarray]:
     """The header of a sample submission, with the ids' heading first, and the ids."""
     rows = read_rows(on_disk(path))
     first = rows.pop(0)[1] if rows else []
-    places = [at for at, name in enumerate(first) if not is_unnamed(name)]
+    places = [at for at, name in enumerate(first) if not unnamed(name)]
     header = [first[at] for at in places]
     if not rows or len(header) < 2 or header[0].isdecimal():
         raise GlyphlabError(

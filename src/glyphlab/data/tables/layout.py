@@ -3,66 +3,37 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from typing import Any, NoReturn, Protocol
+from typing import NoReturn
 
 import numpy as np
 
-from glyphlab.data.names import GROUPS, IDS, LABELS, bare
-from glyphlab.data.options import LoadOptions, Size
-from glyphlab.data.pixels import Block
+from glyphlab.data.context import LoadContext
+from glyphlab.data.names import GROUPS, IDS, LABELS, bare, position, unnamed
+from glyphlab.data.tables.table import Table
 from glyphlab.errors import GlyphlabError, did_you_mean
-from glyphlab.wording import counted, listed, shown_size
+from glyphlab.imaging.spec import MOST_SPARE, ImageSpec, row_spec
+from glyphlab.wording import counted, listed
 
 _SAMPLE_ROWS = 1000
-MOST_SPARE = 2  # An id and a label.
-
-
-class Table(Protocol):
-    """Columns by position. `names` is None without a header."""
-
-    source: str
-    names: list[str] | None
-    width: int
-    notes: list[str]
-
-    def where(self, row: int) -> str: ...
-    def column(self, index: int) -> Sequence[Any] | np.ndarray: ...
-    def sample(self, columns: list[int], rows: int | None) -> np.ndarray: ...
-    def blocks(self, pixels: list[int]) -> Iterator[Block]: ...
-
-
-def is_unnamed(name: str) -> bool:
-    """The heading that pandas and R give to a table's row numbers."""
-    return re.fullmatch(r"|unnamed: ?\d+(\.\d+)?|__index_level_\d+__", name.casefold()) is not None
-
-
-def named(names: Sequence[str] | None, wanted: str | None) -> int | None:
-    """The position of the column called `wanted`, in any letter case."""
-    if not names or wanted is None:
-        return None
-    if wanted in names:
-        return names.index(wanted)
-    return next((i for i, name in enumerate(names) if name.casefold() == wanted.casefold()), None)
 
 
 def chosen_label(
-    source: str, names: list[str] | None, width: int, options: LoadOptions
+    source: str, names: list[str] | None, width: int, context: LoadContext
 ) -> int | None:
     """The column that --label-column names."""
-    choice = options.label_column
-    if choice is None or not options.wants_labels:
+    choice = context.options.label_column
+    if choice is None or not context.wants_labels:
         return None
-    if (found := named(names, choice)) is not None:
+    if (found := position(names, choice)) is not None:
         return found
-    if options.labels_apart:
+    if context.labels_apart:
         return None
-    titled = [i for i in range(width) if not names or not is_unnamed(names[i])]
+    titled = [i for i in range(width) if not names or not unnamed(names[i])]
     if choice in ("first", "last") and titled:
         return titled[0 if choice == "first" else -1]
     if choice.isdecimal() and 1 <= int(choice) <= width:
         return int(choice) - 1
-    if options.borrowed:
+    if context.borrowed:
         return None
     raise GlyphlabError(
         f"{source} has no column {choice}.{did_you_mean(choice, names or ())} "
@@ -70,12 +41,12 @@ def chosen_label(
     )
 
 
-def find_pixels(table: Table, options: LoadOptions) -> tuple[list[int], Size, int | None]:
+def find_pixels(table: Table, context: LoadContext) -> tuple[list[int], ImageSpec, int | None]:
     """The pixel columns in reading order, their shape, and the label column if one was chosen."""
     names = table.names or []
-    label = chosen_label(table.source, table.names, table.width, options)
-    group = named(names, options.group_column)
-    known = {i for i, n in enumerate(names) if is_unnamed(n) or bare(n) in LABELS + IDS + GROUPS}
+    label = chosen_label(table.source, table.names, table.width, context)
+    group = position(names, context.options.group_column)
+    known = {i for i, n in enumerate(names) if unnamed(n) or bare(n) in LABELS + IDS + GROUPS}
     columns = [i for i in range(table.width) if i not in known and i != group]
     series, grid = _series(table, columns) if names else ([], None)
     called_pixels = bool(grid or (series and names[series[0]].casefold().startswith(("pix", "px"))))
@@ -83,37 +54,36 @@ def find_pixels(table: Table, options: LoadOptions) -> tuple[list[int], Size, in
     if not called_pixels:
         columns = _without_text_ends(table, columns)
     if label in columns:
-        if options.expect and len(columns) == math.prod(options.size or options.expect):
+        if context.expect and len(columns) == context.specs[0].values:
             label = None  # Every column is needed as a pixel: these images are unlabelled.
         else:
             columns.remove(label)
     labelled = label is not None or any(bare(name) in LABELS for name in names)
-    for shape in [grid] if grid else options.shapes(len(columns)):
-        spare = len(columns) - math.prod(shape)
-        if 0 <= spare <= (0 if called_pixels else MOST_SPARE):
-            if not (spare or labelled or called_pixels or options.size):
-                _check_ends_are_pixels(table, columns)
-            for left in range(spare, 0, -1):
-                labelled = _drop_an_end(table, columns, left, labelled, options)
-            return columns, shape, label
-    _refuse_shape(table, len(columns), options)
+    spec = row_spec(len(columns), grid, *context.specs, spare=0 if called_pixels else MOST_SPARE)
+    if not spec or grid not in (None, spec):
+        _refuse_shape(table, len(columns), context)
+    spare = len(columns) - spec.values
+    if not (spare or labelled or called_pixels or context.options.size):
+        _check_ends_are_pixels(table, columns)
+    for left in range(spare, 0, -1):
+        labelled = _drop_an_end(table, columns, left, labelled, context)
+    return columns, spec, label
 
 
-def _refuse_shape(table: Table, count: int, options: LoadOptions) -> NoReturn:
-    wanted = options.size or options.expect
+def _refuse_shape(table: Table, count: int, context: LoadContext) -> NoReturn:
     found = f"{table.source} has {counted(count, 'column')} of pixels"
     if count < 4:
         raise GlyphlabError(f"{found}. Expected one image a row, and one column for each pixel.")
     problem = "which is not a square number"
-    if wanted:
-        problem = f"but {shown_size(wanted)} images have {math.prod(wanted)}"
+    if context.specs:
+        problem = f"but {context.specs[0]} images have {context.specs[0].values}"
     raise GlyphlabError(
         f"{found}, {problem}. Look for missing, empty or extra columns, or give the images' shape "
         "with --size HxW."
     )
 
 
-def _series(table: Table, columns: list[int]) -> tuple[list[int], Size | None]:
+def _series(table: Table, columns: list[int]) -> tuple[list[int], ImageSpec | None]:
     """The columns named alike but for numbers (`pixel7`, `3x12`), sorted; and their grid."""
     assert table.names
     families: dict[tuple[str, ...], list[tuple[tuple[int, ...], int]]] = defaultdict(list)
@@ -132,7 +102,7 @@ def _series(table: Table, columns: list[int]) -> tuple[list[int], Size | None]:
     members.sort()
     axes = [sorted(set(axis)) for axis in zip(*(numbers for numbers, _ in members), strict=True)]
     if len(axes) == 2:
-        return [column for _, column in members], (len(axes[0]), len(axes[1]))
+        return [column for _, column in members], ImageSpec(*map(len, axes))
     if gaps := [members[i][1] for i in np.flatnonzero(np.diff(axes[0]) > 1)]:
         raise GlyphlabError(
             f"{table.source} lacks pixel columns after {listed(table.names[i] for i in gaps)}. "
@@ -153,16 +123,16 @@ def _without_text_ends(table: Table, columns: list[int]) -> list[int]:
 
 
 def _drop_an_end(
-    table: Table, columns: list[int], spare: int, labelled: bool, options: LoadOptions
+    table: Table, columns: list[int], spare: int, labelled: bool, context: LoadContext
 ) -> bool:
     """Remove the end of `columns` that is an id or the label. Say if the label is now out."""
-    for rows in (_SAMPLE_ROWS, None):  # In a sorted file, the first rows may all be of class 0.
+    for rows in (_SAMPLE_ROWS, math.inf):  # In a sorted file, the first rows may all be of class 0.
         values = table.sample(columns[:3] + columns[:-4:-1], rows)
         if (labelled or spare > 1) and len(np.unique(values[:, 0])) == len(values):
             del columns[0]
             return labelled
         if labelled:
-            _refuse_shape(table, len(columns), options)
+            _refuse_shape(table, len(columns), context)
         first, last = _oddness(values[:, :3]), _oddness(values[:, 3:])
         flat = np.ptp(values[:, 1:]) == 0 or np.ptp(values[:, [0, 1, 2, 4, 5]]) == 0
         if abs(first - last) > (0 if flat else 0.25):

@@ -1,136 +1,101 @@
 """From a table with one image a row to a Dataset: the pixels, and a role for each other column."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from glyphlab.cores import slices
-from glyphlab.data.dataset import Dataset
+from glyphlab.data.context import LoadContext
+from glyphlab.data.dataset import Dataset, origins_in
 from glyphlab.data.labels.values import as_texts, text_array, with_labels
-from glyphlab.data.names import GROUPS, IDS, LABELS, bare
-from glyphlab.data.options import LoadOptions
+from glyphlab.data.names import GROUPS, IDS, LABELS, bare, best_named, position, unnamed
 from glyphlab.data.pixels import Block, to_bytes
-from glyphlab.data.tables.byte_cells import number
-from glyphlab.data.tables.layout import Table, find_pixels, is_unnamed, named
+from glyphlab.data.tables.layout import find_pixels
+from glyphlab.data.tables.table import Chunk, Table
 from glyphlab.errors import GlyphlabError
-from glyphlab.wording import listed, quoted, shown_size
+from glyphlab.wording import listed, quoted
 
+_CHUNKS_AT_ONCE = 16
 _MOST_LONE_CLASSES = 100  # A longer column in which no value repeats holds ids, not labels.
 
 
-@dataclass
-class ColumnTable:
-    """A table in memory: a DataFrame, a Parquet file or a two-dimensional array."""
-
-    source: str
-    names: list[str] | None
-    columns: Sequence[np.ndarray]
-    notes: list[str] = field(default_factory=list)
-    width: int = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.width = len(self.columns)
-
-    def where(self, row: int) -> str:
-        return f"{self.source}, row {row + 1}"
-
-    def column(self, index: int) -> np.ndarray:
-        return self.columns[index]
-
-    def sample(self, columns: list[int], rows: int | None) -> np.ndarray:
-        return self._numbers(columns, slice(rows)).astype(float)
-
-    def blocks(self, pixels: list[int]) -> Iterator[Block]:
-        def cell(start: int, row: int, pixel: int) -> str:
-            column = pixels[pixel]
-            name = self.names[column] if self.names else column + 1
-            found = quoted(self.columns[column][start + row])
-            return f"{self.where(start + row)}, column {name}: {found}"
-
-        for rows in slices(len(self.columns[0]), max(1, 2**21 // len(pixels))):
-            yield Block(self._numbers(pixels, rows), partial(cell, rows.start))
-
-    def _numbers(self, columns: list[int], rows: slice) -> np.ndarray:
-        parts = [self.columns[column][rows] for column in columns]
-        return np.array([p if p.dtype.kind in "biuf" else list(map(number, p)) for p in parts]).T
-
-
-def read_table(table: Table, options: LoadOptions) -> Dataset:
+def read_table(table: Table, context: LoadContext) -> Dataset:
     """The Dataset in `table`, with a note of the layout that was decided on."""
-    pixels, shape, label = find_pixels(table, options)
-    flat, scale_notes = to_bytes(partial(table.blocks, pixels), options)
-    images = flat.reshape(-1, *shape)
-    span = f"{_heading(table, pixels[0])} to {_heading(table, pixels[-1])}"
-    layout = f"{shown_size(shape)} pixels in columns {span}{'' if table.names else ' (no header)'}"
-    dataset = Dataset(images, source=table.source).noting(*table.notes, *scale_notes)
-    others = sorted(set(range(table.width)).difference(pixels))
-    return with_columns(dataset, table, others, label, layout, options)
+    pixels, spec, label = find_pixels(table, context)
+    others: dict[int, list[str]] = {c: [] for c in sorted(set(range(table.width)) - set(pixels))}
+    lines: list[int] = []
+    place = f"{table.source}, {table.unit}"
 
+    def cell(chunk: Chunk, row: int, pixel: int) -> str:
+        found = str(chunk.column(pixels[pixel])[row])
+        shown = quoted(found) if found else "an empty cell"
+        return f"{place} {chunk.lines[row]}, column {table.heading(pixels[pixel])}: {shown}"
 
-def _heading(table: Table, column: int) -> str:
-    return (table.names[column] if table.names else "") or str(column + 1)
+    def blocks() -> Iterator[Block]:
+        for gathered in (lines, *others.values()):
+            gathered.clear()
+        for chunk in table.chunks(pixels, _CHUNKS_AT_ONCE):
+            for fault in chunk.faults:
+                context.fault(fault)
+            lines.extend(chunk.lines)
+            for column, cells in others.items():
+                cells.extend(as_texts(chunk.column(column)))
+            if chunk.lines:
+                yield Block(chunk.values, partial(cell, chunk))
+
+    flat, notes = to_bytes(blocks, context)
+    if not lines:
+        raise GlyphlabError(f"{table.source} has no rows of pixels. Expected one image a row.")
+    images, origins = flat.reshape(-1, *spec.shape), origins_in(place, lines)
+    dataset = Dataset(images, source=table.source, origins=origins).noting(*table.notes, *notes)
+    span = f"{table.heading(pixels[0])} to {table.heading(pixels[-1])}"
+    layout = f"{spec} pixels in columns {span}{'' if table.names else ' (no header)'}"
+    return with_columns(dataset, table, others, label, layout, context)
 
 
 def with_columns(
     dataset: Dataset,
     table: Table,
-    columns: list[int],
+    texts: dict[int, list[str]],
     label: int | None,
     layout: str,
-    options: LoadOptions,
+    context: LoadContext,
 ) -> Dataset:
-    """`dataset` with the labels, ids and extras in `columns`. `layout` starts its note."""
-    if not len(dataset):
-        raise GlyphlabError(f"{table.source} has no rows of pixels. Expected one image a row.")
-    texts = {column: as_texts(table.column(column)) for column in columns}
-    label, id_column, extras = _roles(table, texts, label, options)
+    """`dataset` with the labels, ids and extras in `texts`. `layout` starts its note."""
+    label, id_column, extras = _roles(table, texts, label, context)
     said = [layout]
-    if label is not None and options.wants_labels:
-        said.append(f"labels in column {_heading(table, label)}")
-    elif extras and options.wants_labels:
+    if label is not None and context.wants_labels:
+        said.append(f"labels in column {table.heading(label)}")
+    elif extras and context.wants_labels:
         said.append("no labels (--label-column can name their column)")
     if id_column is not None:
-        said.append(f"ids in column {_heading(table, id_column)}")
+        said.append(f"ids in column {table.heading(id_column)}")
         name = table.names[id_column] if table.names else ""
-        name = "ImageId" if is_unnamed(name) or not table.names else name
+        name = "ImageId" if unnamed(name) or not table.names else name
         dataset = replace(dataset, ids=text_array(texts[id_column]), id_name=name)
     if extras:
-        said.append(f"other columns: {listed(_heading(table, column) for column in extras)}")
-    dataset = replace(dataset, extras={_heading(table, c): text_array(texts[c]) for c in extras})
+        said.append(f"other columns: {listed(table.heading(column) for column in extras)}")
+    dataset = replace(dataset, extras={table.heading(c): text_array(texts[c]) for c in extras})
     dataset = dataset.noting("; ".join(said))
-    if label is None or not options.wants_labels:
+    if label is None or not context.wants_labels:
         return dataset
-    heading = _heading(table, label)
+    heading = table.heading(label)
     return with_labels(
-        dataset, texts[label], lambda row: f"{table.where(row)}, column {heading}", options
+        dataset, texts[label], lambda row: f"{dataset.origin(row)}, column {heading}", context
     )
 
 
-def best_named(source: str, names: dict[int, str], known: Sequence[str]) -> int | None:
-    """The column whose name comes first in `known`."""
-    for wanted in known:
-        found = [column for column, name in names.items() if bare(name) == wanted]
-        if len(found) > 1:
-            raise GlyphlabError(f"{source} has several columns called {names[found[0]]}. Keep one.")
-        if found:
-            return found[0]
-    return None
-
-
 def _roles(
-    table: Table, texts: dict[int, list[str]], label: int | None, options: LoadOptions
+    table: Table, texts: dict[int, list[str]], label: int | None, context: LoadContext
 ) -> tuple[int | None, int | None, list[int]]:
     """The column of labels, that of ids, and the others that are worth keeping."""
-    group = named(table.names, options.group_column)
+    group = position(table.names, context.options.group_column)
     names = {c: table.names[c] if table.names else "?" for c in texts if c not in (group, label)}
     if label is None:
         label = best_named(table.source, names, LABELS)
     id_column = best_named(table.source, names, IDS)
     # The row numbers that pandas and R add are nobody's ids.
-    dropped = {c for c in names if is_unnamed(names[c]) and all(map(str.isdecimal, texts[c]))}
+    dropped = {c for c in names if unnamed(names[c]) and all(map(str.isdecimal, texts[c]))}
     dropped |= {c for c in names if not any(texts[c])}
     unknown = [
         column
@@ -138,7 +103,7 @@ def _roles(
         if column not in (label, id_column, *dropped) and bare(name) not in GROUPS
     ]
     for column in unknown if id_column is None else ():
-        nameless = not any(map(str.isalpha, names[column][1:])) or is_unnamed(names[column])
+        nameless = not any(map(str.isalpha, names[column][1:])) or unnamed(names[column])
         if _holds_ids(texts[column], nameless and (label is not None or len(unknown) > 1)):
             unknown.remove(column)
             if nameless and texts[column][0] == "0":

@@ -1,0 +1,70 @@
+"""The lists that lie among pictures, and which pictures each one is for."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from glyphlab import progress
+from glyphlab.data import names
+from glyphlab.data.context import LoadContext
+from glyphlab.data.labels.folders import picture_splits
+from glyphlab.data.labels.lists import Entry, Listing, NotListed, stand_in
+from glyphlab.data.sources import File
+from glyphlab.data.tables.text import names_picture, top_rows
+from glyphlab.files import output_kind
+
+
+def is_label_list(file: File, known: Sequence[str]) -> bool:
+    """Whether a file among pictures lists labels: by its name, or a `known` name in its header."""
+    kind, name = file.named_kind, file.base.lower()
+    if kind not in ("table", "jsonl", "text") or "submission" in name or name.endswith(".gt.txt"):
+        return False
+    rows = top_rows(file) or [[""]]
+    if kind == "text":  # PaddleOCR's form. A class's number there would mean less than a folder.
+        return "text" in known and all(len(r) == 2 and names_picture(r[0]) for r in rows[:10])
+    header = Listing.read(file).header or [] if kind == "jsonl" else rows[0]
+    headings = set(map(names.bare, header))
+    if "confidence" in headings and not (
+        names.says_labels(name) and output_kind(Path(file.name)) == "edited"
+    ):
+        progress.note(f"{file.name} holds a model's answers. If they are right, give --labels.")
+        return False
+    return names.says_labels(name) or not headings.isdisjoint(known)
+
+
+def entries_beside(
+    pictures: list[File], lists: list[File], known: Sequence[str], context: LoadContext
+) -> tuple[dict[File, Entry], dict[File, str | None]]:
+    """The entry of each picture that is listed, and each picture's split.
+
+    A list is for the pictures in its folder, or for all if that has none. Where the folders name
+    no splits, lists such as train.txt and test.txt do.
+    """
+    splits = picture_splits(pictures)
+    entries: dict[File, Entry] = {}
+    lists = sorted(lists, key=lambda f: (not f.split, len(f.parts), not names.says_labels(f.base)))
+    lists_split = not any(splits.values()) and "train" in [file.split for file in lists]
+    for file in lists:
+        folder = file.parts[:-1]
+        near = [picture for picture in pictures if picture.parts[: len(folder)] == folder]
+        taken: set[int] = set()  # A test picture must not get the label of its namesake.
+        for split in names.SPLITS:
+            some = [picture for picture in near or pictures if splits[picture] == split]
+            rival = not lists_split and any(picture in entries for picture in some)
+            if not some or rival or (file.split and split and split != file.split):
+                continue
+            ids = ["/".join(picture.parts[len(folder) if near else 0 :]) for picture in some]
+            listing = Listing.read(file, len(some))
+            if taken and len(listing.columns) == 1:
+                break
+            try:
+                found = listing.entries(stand_in(ids, "the pictures"), known, context)
+            except NotListed:
+                if entries:
+                    continue
+                raise
+            new = {p: e for p, e in zip(some, found, strict=True) if e and e.line not in taken}
+            entries |= new
+            taken.update(entry.line for entry in new.values())
+            if lists_split:
+                splits |= dict.fromkeys(new, file.split)
+    return entries, splits
