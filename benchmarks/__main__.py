@@ -4,10 +4,12 @@ import argparse
 import fnmatch
 import importlib
 import json
+import os
 import pkgutil
 import statistics
 import subprocess
 import sys
+import tempfile
 from dataclasses import asdict
 
 from benchmarks import suites
@@ -22,7 +24,9 @@ def all_rows():
 
 
 def run_here(row, side, seed):
-    print(json.dumps(asdict((row.ours if side == OURS else row.peers[side])(seed))))
+    with tempfile.TemporaryDirectory() as cache:  # A cached fold would flatter the time.
+        os.environ["GLYPHLAB_CACHE"] = cache
+        print(json.dumps(asdict((row.ours if side == OURS else row.peers[side])(seed))))
 
 
 def run_apart(row, side, seed):

@@ -1,7 +1,7 @@
 """The report: what it costs, the wrong labels that it finds, and calibration."""
 
+import os
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -12,15 +12,18 @@ from benchmarks.harness import GLYPHLAB, Result, Row, time_command
 
 
 def cost(data, seed):
-    """Seconds from the saving of the model, which the report follows, to the end of the process."""
+    """How many seconds longer the whole process takes with a report than without."""
     x, y, x_test, y_test = datasets.load(data)
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder) / "data.npz"
         np.savez(file, x_train=x, y_train=y, x_test=x_test, y_test=y_test)
-        time_command(GLYPHLAB, "train", file, "--seed", seed, "--out", Path(folder) / "run")
-        ended, page = time.time(), Path(folder) / "run" / "report.html"
-        began = (page.parent / "model.onnx").stat().st_mtime
-        return Result(ended - began, note=f"{page.stat().st_size / 1e6:.2f} MB")
+        seconds = {}
+        for run, flag in (("warm", "--no-report"), ("bare", "--no-report"), ("full", "--report")):
+            env = {**os.environ, "GLYPHLAB_CACHE": str(Path(folder, "cache", run))}
+            options = flag, "--seed", seed, "--out", Path(folder, run)
+            seconds[run] = time_command(GLYPHLAB, "train", file, *options, env=env)
+        size = Path(folder, "full", "report.html").stat().st_size
+        return Result(seconds["full"] - seconds["bare"], note=f"{size / 1e6:.2f} MB")
 
 
 def wrong_labels(data, seed):
@@ -30,7 +33,7 @@ def wrong_labels(data, seed):
     rng, count = np.random.default_rng(seed), len(y) // 100
     flipped, noisy = rng.choice(len(y), count, replace=False), y.copy()
     noisy[flipped] = (y[flipped] + rng.integers(1, 10, count)) % 10
-    run = glyphlab.train((x, noisy), check_labels=True, seed=seed, verbose=False)
+    run = glyphlab.train((x, noisy), check_labels=True, seed=seed, report=False, verbose=False)
     found = np.isin(glyphlab.suspect_labels(run.validation).rows[:count], flipped).sum()
     return Result(run["seconds"], note=f"{found} of the top {count} are flipped")
 
@@ -39,7 +42,7 @@ def calibration(data, seed):
     import glyphlab
 
     x, y, *test = datasets.load(data)
-    run = glyphlab.train((x, y), test=tuple(test), seed=seed, verbose=False)
+    run = glyphlab.train((x, y), test=tuple(test), seed=seed, report=False, verbose=False)
     error = run["test"]["calibration_error"]
     return Result(run["seconds"], run["test"]["accuracy"], f"calibration error {error:.2%}")
 

@@ -141,6 +141,11 @@ def load_model(source: str | os.PathLike[str] | Model) -> Model:
     path = path / "model.onnx" if path.is_dir() else path
     if name in BUNDLED and not path.exists():  # A folder of pictures may well be called digits.
         path = BUNDLED[name]
+    if not path.exists() and (kept := sorted(path.parent.glob("model-so-far*.onnx"))):
+        raise GlyphlabError(
+            f"There is no {path}. A run that has not ended left its best model so far there. To "
+            f"use that, name it: {', '.join(map(str, kept))}"
+        )
     if not path.exists() and path.with_name("result.json").exists():
         raise GlyphlabError(f"There is no {path}. Only train, tune and demo save a model.")
     try:

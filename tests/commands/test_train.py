@@ -1,9 +1,13 @@
+import json
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import glyphlab
+from glyphlab.steps.classifiers.knn import KNN
+from glyphlab.training import groups as choosing
+from glyphlab.validation.grouping import Grouping
 
 
 def train(data, recipe="knn(1)", **options):
@@ -198,3 +202,31 @@ def test_a_run_knows_its_keys_and_a_second_array_is_no_recipe(digits):
     glyphlab.compare((x, y), ["knn"], out="run", report=False, verbose=False)
     with pytest.raises(glyphlab.GlyphlabError, match="Only train, tune and demo save a model"):
         glyphlab.load_model("run")
+
+
+def test_an_interrupted_run_fits_only_what_is_left(digits, monkeypatch):
+    data, fits, fit = (digits[0][:200], digits[1][:200]), [], KNN._fit
+
+    def counted(self, examples):
+        fits.append(len(examples.y))
+        if len(fits) == 4:
+            raise KeyboardInterrupt
+        fit(self, examples)
+
+    monkeypatch.setattr(KNN, "_fit", counted)
+    with pytest.raises(KeyboardInterrupt):
+        train(data, out="run", report=False)
+    resumed = train(data, out="run", report=False)
+    assert fits[4:] == [160, 160, 200]
+    glyphlab.cache_info(clear=True)
+    assert resumed["validation"] == train(data)["validation"]
+
+
+def test_what_was_grouped_is_said_everywhere(kaggle, command, monkeypatch):
+    reason = "Neighbours in the file are frames of one object."
+    found = Grouping(np.arange(400) // 4, (reason,))
+    monkeypatch.setattr(choosing, "find_groups", lambda *_: found)
+    assert reason in command("train", "train.csv", "-m", "knn", "--out", "run")[2]
+    data = json.loads(Path("run/result.json").read_text())["data"]
+    assert (data["groups"], data["grouping"]) == (100, [reason])
+    assert reason in Path("run/report.html").read_text("utf-8").partition("<section")[0]

@@ -88,6 +88,15 @@ def test_a_damaged_cache_and_a_full_disk_cost_only_time(data, monkeypatch):
     assert figures(compare(data, ["knn"])) == figures(first)
 
 
+def test_a_cache_entry_that_claims_to_be_encrypted_is_computed_again(data):
+    first = compare(data, ["knn"])
+    for path in cache.cache_folder().iterdir():
+        content = bytearray(path.read_bytes())
+        content[content.index(b"PK\x01\x02") + 8] |= 1  # The flag in the zip's directory.
+        path.write_bytes(content)
+    assert figures(compare(data, ["knn"])) == figures(first)
+
+
 def test_the_cache_is_bounded_and_touches_only_its_own_files(data, monkeypatch):
     monkeypatch.setattr(cache, "MOST_BYTES", 30_000)
     compare(data)

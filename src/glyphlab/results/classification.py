@@ -100,7 +100,7 @@ class ClassifierRun(Run):
     @cached_property
     def suspects(self) -> Suspects | None:
         checked = self.validation or self.test
-        return checked and suspect_labels(checked)
+        return suspect_labels(checked) if checked else None
 
     @property
     def some_labels_unchecked(self) -> bool:

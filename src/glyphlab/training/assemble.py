@@ -28,7 +28,7 @@ def build_model(training: TrainingSet, outcome: Outcome, seed: int) -> Classifie
     estimator, found = outcome.estimator, outcome.estimate
     # It was fitted on class numbers, and must answer with the user's labels.
     last_step(estimator).classes_ = training.classes
-    held = found and training.scored(found)
+    held = training.scored(found) if found else None
     stated = asdict(held.score) if held else {"accuracy": None, "images": 0}
     model = assemble(
         estimator,
