@@ -35,7 +35,7 @@ def claimed(out: str | os.PathLike[str]) -> Iterator[Path]:
     from filelock import FileLock, Timeout  # Commands without a folder do not wait for it.
 
     folder = Path(out).expanduser()
-    lock = folder / ".running"
+    lock = folder / ".glyphlab.lock"
     with ExitStack() as undo:
         if _make(folder):
             undo.callback(_tidy, folder)
