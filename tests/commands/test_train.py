@@ -116,7 +116,7 @@ def test_ids_a_sample_submission_and_display_names(digits):
     table = np.column_stack([[30, 10, 20], digits[0][:3].reshape(3, -1)])
     np.savetxt("test.csv", table, "%d", ",", header=header.replace("key", "id"), comments="")
     Path("sample.csv").write_text("Id,Letter\n10,0\n20,0\n30,0\n")
-    assert glyphlab.predict(model, "test.csv").to_csv() == "id,Label\n30,0\n10,1\n20,3\n"
+    assert glyphlab.predict(model, "test.csv").to_csv() == "id,label\n30,0\n10,1\n20,3\n"
     answers = glyphlab.predict(model, "test.csv", like="sample.csv", names=True)
     assert answers.to_csv() == "Id,Letter\n10,B\n20,D\n30,A\n"
     Path("sample.csv").write_text("Id,Letter\n10,0\n20,0\n31,0\n")
@@ -230,3 +230,18 @@ def test_what_was_grouped_is_said_everywhere(kaggle, command, monkeypatch):
     data = json.loads(Path("run/result.json").read_text())["data"]
     assert (data["groups"], data["grouping"]) == (100, [reason])
     assert reason in Path("run/report.html").read_text("utf-8").partition("<section")[0]
+
+
+@pytest.mark.parametrize("recipe", ["svm", "pca(20) | svm"])
+@pytest.mark.parametrize(
+    "scaled",
+    [lambda x: x / 255, lambda x: x.reshape(-1, 784) / 127.5 - 1, lambda x: x // 128],
+    ids=["0 to 1", "rows of -1 to 1", "two tones"],
+)
+def test_the_estimator_takes_the_scale_that_it_was_trained_from(digits, recipe, scaled):
+    X, y = scaled(digits[0][:200]), digits[1][:200]
+    run = train((X, y), recipe, report=False)
+    answers = run.model.predict(X)
+    assert run.estimator.score(X, y) == np.mean(answers == y) > 0.98
+    np.testing.assert_array_equal(run.estimator.predict(run.data.images), answers)
+    assert run.estimator.fit(X, y).score(X, y) > 0.98

@@ -26,15 +26,15 @@ def predict(
     show: options.Show = None,
     jobs: options.Jobs = None,
     verbose: bool = True,
-    **reading: Unpack[options.PixelLoading],
+    **loading: Unpack[options.PixelLoading],
 ) -> Predictions:
     """Label images or pictures with a saved model."""
-    check_output(output, "predictions", [model, data, like, reading.get("labels")], force)
+    check_output(output, "predictions", [model, data, like, loading.get("labels")], force)
     unreadable: list[str] | None = None if like else []  # A submission needs every one of its rows.
     with progress.shown(verbose), cores.limit(jobs):
         model = load_model(model)
         images = load_unseen(
-            data, model, progress.note, labelled=False, unreadable=unreadable, **reading
+            data, model, progress.note, labelled=False, unreadable=unreadable, **loading
         )
         layout = choose_layout(images, like)
         answers = answer(

@@ -3,7 +3,6 @@
 from typing import Annotated, Unpack
 
 from glyphlab import options
-from glyphlab.errors import GlyphlabError
 from glyphlab.options import Option, command
 from glyphlab.report.pages import classifier_page
 from glyphlab.results.runs import Run
@@ -46,12 +45,7 @@ def train(
     from glyphlab.training.crossvalidation import CrossValidator, Outcome, checked
     from glyphlab.validation.schemes import default_splits
 
-    if budget is not None and (model is not None or check_labels):
-        raise GlyphlabError(
-            "A budget chooses the model and the validation, so it does not go with --model or "
-            "--check-labels. To give a network a time, use a recipe such as cnn(seconds=60)."
-        )
-    seconds = None if budget is None else budgeting.parse_seconds(budget)
+    seconds = None if budget is None else budgeting.check_budget(budget, model, check_labels)
     recipe = checked("quick" if model is None else model, seed, device)
     with running("train", out, report, jobs, verbose) as session:
         note = session.note

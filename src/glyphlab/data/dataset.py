@@ -36,6 +36,7 @@ class Dataset:
     test : the second split, if the source holds one
     convention : what the images were brought to, if they were
     parts : the name and number of images of each source, in order, if several were merged
+    pixel_range : the values that became 0 and 255, if they were others
     origins : (n,) where each image came from, which `origin` puts in words
     """
 
@@ -51,6 +52,7 @@ class Dataset:
     from_pictures: bool = False
     convention: Convention | None = None
     parts: tuple[tuple[str, int], ...] = ()
+    pixel_range: tuple[float, float] | None = None
     origins: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
 
     def __post_init__(self) -> None:
@@ -91,6 +93,11 @@ class Dataset:
             test=None,
             parts=(),
         )
+
+    def scaled_from(self, ends: tuple[float, float] | None) -> Dataset:
+        """The same, recording the scale that `to_bytes` found."""
+        notes = [f"values from {ends[0]:g} to {ends[1]:g} were scaled to 0-255"] if ends else []
+        return replace(self, pixel_range=ends).noting(*notes)
 
     def noting(self, *notes: str, about: str | None = None) -> Dataset:
         """The same with more notes, each led by the name of the source that it is `about`."""

@@ -61,6 +61,7 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
         source=listed(part.source for part in parts),
         notes=tuple(note for part in parts for note in part.notes),
         convention=next((part.convention for part in parts if part.convention), None),
+        pixel_range=first.pixel_range,
         from_pictures=all(part.from_pictures for part in parts),
         parts=tuple((part.source, len(part)) for part in parts),
     )

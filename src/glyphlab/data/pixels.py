@@ -56,8 +56,8 @@ class _Tally:
 
 def to_bytes(
     blocks: Callable[[], Iterable[Block]], context: LoadContext
-) -> tuple[np.ndarray, list[str]]:
-    """All the pixels as one flat uint8 array, and notes.
+) -> tuple[np.ndarray, Range | None]:
+    """All the pixels as one flat uint8 array, and the scale that they had if it was another.
 
     Blocks are converted as they come, to keep memory low. In the rare case that the first one
     misleads about the scale, `blocks` is called again.
@@ -84,8 +84,7 @@ def to_bytes(
     )
     for found in bad:
         context.fault(_not_in(found, settled) + (advice if context.faults is None else ""))
-    notes = [f"values from {settled[0]:g} to {settled[1]:g} were scaled to 0-255"]
-    return np.frombuffer(pixels, np.uint8), [] if settled == BYTES else notes
+    return np.frombuffer(pixels, np.uint8), None if settled == BYTES else settled
 
 
 def _not_in(cell: str, scale: Range) -> str:

@@ -51,6 +51,7 @@ class Step(BaseEstimator):
     takes : "images" if the step needs to know which pixels are neighbours
     rules : what each parameter may be
     shape_in_ : (h, w) if fitted on images, else (d,)
+    pixel_range_ : the scale of input that is to become bytes, as the training images did
     """
 
     takes: ClassVar[Literal["images", "anything"]] = "anything"
@@ -80,6 +81,7 @@ class Step(BaseEstimator):
         if problems := self.problems():
             raise GlyphlabError(f"{type(self).__name__}: {' '.join(problems)}")
         _runners.pop(self, None)
+        self.pixel_range_: tuple[float, float] | None = None
         X, shape = _flatten(X)
         rows = _compact(validate_data(self, X, dtype="numeric"))
         d = rows.shape[1]
@@ -96,7 +98,12 @@ class Step(BaseEstimator):
                     *shape, *self.shape_in_
                 )
             )
-        return _compact(validate_data(self, X, dtype="numeric", reset=False))
+        rows = validate_data(self, X, dtype="numeric", reset=False)
+        if ends := getattr(self, "pixel_range_", None):
+            low, high = ends
+            if rows.dtype != np.uint8 or rows.max() <= high < 255:  # Else it is scaled already.
+                rows = np.rint((rows.astype(np.float32) - low) * (255 / (high - low))).clip(0, 255)
+        return _compact(rows)
 
     def _forward(self, rows: np.ndarray) -> np.ndarray:
         runners = _runners.setdefault(self, {})

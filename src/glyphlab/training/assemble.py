@@ -16,7 +16,7 @@ from glyphlab.model.container import pack
 from glyphlab.model.familiarity import Familiarity
 from glyphlab.model.status import Thresholds
 from glyphlab.results.classification import ClassifierRun
-from glyphlab.steps.chain import last_step
+from glyphlab.steps.chain import Chain, last_step
 from glyphlab.training.crossvalidation import Outcome
 from glyphlab.training.problems import TrainingSet
 from glyphlab.validation.answers import Answers
@@ -26,7 +26,9 @@ from glyphlab.version import __version__
 def build_model(training: TrainingSet, outcome: Outcome, seed: int) -> ClassifierRun:
     """The run so far: the model, and how the held-out images were answered."""
     estimator, found = outcome.estimator, outcome.estimate
-    # It was fitted on class numbers, and must answer with the user's labels.
+    # It was fitted on bytes and class numbers, and must work with the user's scale and labels.
+    first = estimator[0] if isinstance(estimator, Chain) else estimator
+    first.pixel_range_ = training.data.pixel_range
     last_step(estimator).classes_ = training.classes
     held = training.scored(found) if found else None
     stated = asdict(held.score) if held else {"accuracy": None, "images": 0}

@@ -42,6 +42,16 @@ _SMALLEST_WEIGHT = 0.05  # A member with less of the vote is not worth its predi
 _CHECKED_IMAGES = 3000
 
 
+def check_budget(budget: str | float, model: str | None, check_labels: bool) -> float:
+    """Its seconds, if it goes with the other options."""
+    if model is not None or check_labels:
+        raise GlyphlabError(
+            "A budget chooses the model and the validation, so it does not go with --model or "
+            "--check-labels. To give a network a time, use a recipe such as cnn(seconds=60)."
+        )
+    return parse_seconds(budget)
+
+
 def parse_seconds(budget: str | float) -> float:
     """Seconds, from a number of them or from a text such as 90s, 2m, 1.5h or 1m30s."""
     text = str(budget).lower().replace(" ", "").replace(",", ".")

@@ -12,28 +12,28 @@ from glyphlab.inference import Model
 Note = Callable[..., None]
 
 
-def load(source: Any, note: Note, *, template: Template | None = None, **reading: Any) -> Dataset:
+def load(source: Any, note: Note, *, template: Template | None = None, **loading: Any) -> Dataset:
     """One source, or a list of files or Datasets to merge. Unreadable pictures are noted."""
-    unreadable = reading.setdefault("unreadable", [])
-    data = load_data(source, like=template, **reading)
+    unreadable = loading.setdefault("unreadable", [])
+    data = load_data(source, like=template, **loading)
     note(*data.notes, *(f"Left out: {fault}" for fault in unreadable or ()))
     return data
 
 
 def load_unseen(
-    source: Any, target: Model | Dataset, note: Note, *, labelled: bool, **reading: Any
+    source: Any, target: Model | Dataset, note: Note, *, labelled: bool, **loading: Any
 ) -> Dataset:
     """Images to score or predict with a model, or with the model of some training data.
 
     They are brought to its convention. Of a source with two splits, that is the test split.
     """
     template = target.template if isinstance(target, Model) else Template.of(target)
-    if not labelled and reading.get("label_column") is None:
+    if not labelled and loading.get("label_column") is None:
         # A missing or bad label must not cost an image its answer.
-        reading["label_column"] = "none"
+        loading["label_column"] = "none"
     if not labelled or isinstance(target, Dataset):  # Its label column need not be there.
-        reading["expect"] = template.convention.size
-    data = load(source, note, template=template, **reading)
+        loading["expect"] = template.convention.size
+    data = load(source, note, template=template, **loading)
     if data.test is not None and (data.test.labels is not None or not labelled):
         note(f"{data.source} holds two splits; using the {len(data.test):,} test images.")
         note(*data.test.notes)

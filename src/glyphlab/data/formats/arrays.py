@@ -14,7 +14,7 @@ from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.joining import with_test
 from glyphlab.data.labels.values import as_texts, text_array, with_labels
-from glyphlab.data.pixels import Block, to_bytes
+from glyphlab.data.pixels import Block, Range, to_bytes
 from glyphlab.data.tables.roles import read_table
 from glyphlab.data.tables.table import ColumnTable
 from glyphlab.errors import GlyphlabError
@@ -44,23 +44,23 @@ def from_array(array: np.ndarray, source: str, context: LoadContext) -> Dataset:
     array = as_stack(array, *context.specs)
     if array.ndim == 2 and array.shape[1] <= 2**16:  # Perhaps a table, with labels at one end.
         return read_table(ColumnTable(source, None, list(array.T)), context)
-    images, notes = stack_to_bytes(array, source, context)
-    return Dataset(images, source=source).noting(*notes)
+    images, scale, notes = stack_to_bytes(array, source, context)
+    return Dataset(images, source=source).scaled_from(scale).noting(*notes)
 
 
 def stack_to_bytes(
     array: np.ndarray, source: str, context: LoadContext, channels: int = 1
-) -> tuple[np.ndarray, list[str]]:
-    """(n, h, w) bytes, or (n, h, w, 3), from numbers with any channels last; and notes."""
+) -> tuple[np.ndarray, Range | None, list[str]]:
+    """(n, h, w) bytes, or (n, h, w, 3), from numbers with any channels last; their scale; notes."""
     shaped = array.size and array.ndim >= 3 and array.shape[3:] in ((), (1,), (3,), (4,))
     if array.dtype.kind not in "biuf" or not shaped:
         raise GlyphlabError(
             f"{source} holds {array.dtype.name} values of shape {array.shape}. Expected numbers "
             "of shape (images, height, width), with or without channels, or (images, pixels)."
         )
-    notes: list[str] = []
+    scale = None
     if array.dtype != np.uint8 or context.options.pixel_range or array.max() == 1:
-        flat, notes = to_bytes(partial(_blocks, array, source), context)
+        flat, scale = to_bytes(partial(_blocks, array, source), context)
         array = flat.reshape(array.shape)
     array = array.reshape(*array.shape[:3], -1)
     if array.shape[3] not in (1, channels):
@@ -69,9 +69,9 @@ def stack_to_bytes(
         from glyphlab.imaging.decode import open_picture
 
         array = np.array([open_picture(Image.fromarray(i), channels=channels) for i in array])
-        return array, notes + ["colours were turned to grey"] * (channels == 1)
+        return array, scale, ["colours were turned to grey"] * (channels == 1)
     array = array[..., 0] if channels == 1 else array.repeat(channels // array.shape[3], axis=3)
-    return np.ascontiguousarray(array), notes
+    return np.ascontiguousarray(array), scale, []
 
 
 def _blocks(array: np.ndarray, source: str) -> Iterator[Block]:

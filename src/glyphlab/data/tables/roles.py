@@ -43,14 +43,14 @@ def read_table(table: Table, context: LoadContext) -> Dataset:
             if chunk.lines:
                 yield Block(chunk.values, partial(cell, chunk))
 
-    flat, notes = to_bytes(blocks, context)
+    flat, scale = to_bytes(blocks, context)
     if not lines:
         raise GlyphlabError(f"{table.source} has no rows of pixels. Expected one image a row.")
     images, origins = flat.reshape(-1, *spec.shape), origins_in(place, lines)
-    dataset = Dataset(images, source=table.source, origins=origins).noting(*table.notes, *notes)
+    dataset = Dataset(images, source=table.source, origins=origins).noting(*table.notes)
     span = f"{table.heading(pixels[0])} to {table.heading(pixels[-1])}"
     layout = f"{spec} pixels in columns {span}{'' if table.names else ' (no header)'}"
-    return with_columns(dataset, table, others, label, layout, context)
+    return with_columns(dataset.scaled_from(scale), table, others, label, layout, context)
 
 
 def with_columns(
