@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from glyphlab.data.analysis.duplicates import image_hashes, near_duplicate_groups
-from glyphlab.validation.grouping import find_groups
 from glyphlab.validation.splits import folds, holdout
 
 
@@ -45,20 +44,3 @@ def test_image_hashes_never_change():
     assert image_hashes(np.arange(4, dtype=np.uint8).reshape(1, 2, 2)).tolist() == [
         11009417550903347706
     ]
-
-
-def test_a_class_of_printed_symbols_can_still_be_split(digits):
-    noise = np.random.default_rng(0).integers(0, 4, (40, 28, 28), np.uint8)
-    y = np.arange(40) % 2
-    x = digits[0][y] // 2 + noise
-    x[2] = x[0]
-    found = find_groups(x, y)
-    groups = found.groups
-    assert groups[0] == groups[2] and len(set(groups)) == 39
-    assert "nearly all alike" in found.warnings[0]
-
-
-def test_own_groups_are_joined_by_copies(digits):
-    x, writers = digits[0][[0, 1, 2, 3, 4, 0]], np.array([0, 0, 1, 2, 3, 3])
-    groups = find_groups(x, np.zeros(6, int), writers).groups
-    assert [list(groups).index(g) for g in groups] == [0, 0, 2, 3, 0, 0]

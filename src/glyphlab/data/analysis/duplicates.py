@@ -28,14 +28,22 @@ def near_duplicate_groups(images: np.ndarray, labels: np.ndarray | None = None) 
     members = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
     rows = images.reshape(len(images), -1)
     axes = _sketch_axes(rows)
+
+    def within(which: np.ndarray) -> np.ndarray:
+        return _link(rows, which, axes, _codes(_hashes(_cropped(images, which))))
+
     groups = np.empty(len(images), np.int64)
-    found = 0
-    for which in members:
-        shapes = _hashes(_cropped(images, which))
-        _, first, copies = np.unique(shapes, return_index=True, return_inverse=True)
-        groups[which] = found + _link(rows, which, axes, copies)
-        found += len(first)
-    return _codes(groups)
+    groups[np.concatenate(members)] = np.concatenate(list(cores.thread_map(within, members)))
+    return _codes(codes * len(images) + groups)
+
+
+def linked(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
+    """The connected set of each of `count` things, given the two ends of each link."""
+    from scipy.sparse import coo_array  # Slow to import, and predicting needs only the hashes.
+    from scipy.sparse.csgraph import connected_components
+
+    graph = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
+    return connected_components(graph, directed=False)[1]
 
 
 def _codes(values: np.ndarray) -> np.ndarray:
@@ -85,16 +93,13 @@ def _sketch_axes(rows: np.ndarray) -> np.ndarray:
 
 def _link(rows: np.ndarray, which: np.ndarray, axes: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """`groups` of the rows `which`, joined wherever two members are near-duplicates."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     rng = np.random.default_rng(0)
     sketch = np.concatenate(
         [_unit(rows[which[p]]) @ axes for p in cores.slices(len(which), min(256, _at_once(rows)))]
     )
     for _ in range(_TREES if len(which) > _LEAF else 1):
         links = []
-        for leaf in _leaves(sketch, np.arange(len(which)), rng):
+        for leaf in leaves(sketch, np.arange(len(which)), rng, _LEAF):
             apart = groups[leaf, None] != groups[leaf]
             # A projection only shortens distances, so no near-duplicate is ruled out here.
             halves = np.einsum("ij,ij->i", sketch[leaf], sketch[leaf]) / 2
@@ -104,9 +109,8 @@ def _link(rows: np.ndarray, which: np.ndarray, axes: np.ndarray, groups: np.ndar
                 units = _unit(rows[which[suspects]])
                 links.append(groups[suspects[_spanning_links(units @ units.T > CORRELATION)]])
         if links:
-            ends = np.concatenate(links, axis=1)
-            graph = coo_array((np.ones(ends.shape[1]), ends), shape=(groups.max() + 1,) * 2)
-            groups = connected_components(graph, directed=False)[1][groups]
+            first, second = np.concatenate(links, axis=1)
+            groups = linked(first, second, groups.max() + 1)[groups]
     return groups
 
 
@@ -118,15 +122,15 @@ def _spanning_links(linked: np.ndarray) -> np.ndarray:
     return np.stack([np.arange(len(linked)), roots])
 
 
-def _leaves(
-    points: np.ndarray, which: np.ndarray, rng: np.random.Generator
+def leaves(
+    points: np.ndarray, which: np.ndarray, rng: np.random.Generator, most: int
 ) -> Iterator[np.ndarray]:
-    """Halve the points along the line through two of them, until the parts are small."""
-    if len(which) <= _LEAF:
+    """Halve the points along the line through two of them, until no part has over `most`."""
+    if len(which) <= most:
         yield which
         return
     a, b = points[rng.choice(which, 2)]
     half = len(which) // 2
     order = which[np.argpartition(points[which] @ (a - b), half)]
-    yield from _leaves(points, order[:half], rng)
-    yield from _leaves(points, order[half:], rng)
+    yield from leaves(points, order[:half], rng, most)
+    yield from leaves(points, order[half:], rng, most)
