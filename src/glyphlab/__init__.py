@@ -1,5 +1,7 @@
 """Labelled small images in; an accurate, honestly measured, portable classifier out."""
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +31,12 @@ if TYPE_CHECKING:
     from glyphlab.validation.statistics import confusion_statistics
     from glyphlab.validation.thresholds import threshold_curves
     from glyphlab.web.server import serve
+
+# ONNX Runtime reports to Microsoft unless this is set as it loads. Child processes inherit it.
+if "ORT_DISABLE_TELEMETRY" not in os.environ:
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    if "onnxruntime" in sys.modules:
+        sys.modules["onnxruntime"].disable_telemetry_events()
 
 # Imported on first use, so that predicting never waits for the training libraries.
 _HOMES = {

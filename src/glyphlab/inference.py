@@ -47,7 +47,7 @@ class Model:
         self.class_names: list[str] = self.manifest["class_names"]
         self.image_size: tuple[int, int] = tuple(self.manifest["image_size"])
         self.convention = Convention.from_dict(self.manifest["convention"])
-        self.thresholds = Thresholds(**self.manifest["thresholds"])
+        self.thresholds = Thresholds.from_dict(self.manifest["thresholds"])
         self.template = Template(self.convention, lambda: hashes)
 
     def predict(self, images: Any) -> np.ndarray:

@@ -17,7 +17,7 @@ def printable(text: object) -> str:
 
 
 class Task:
-    """Work of `total` units. Advance it from the thread that opened it."""
+    """Work of `total` units, or 0 if unknown. Advance it from the thread that opened it."""
 
     def __init__(self, title: str, total: int, visible: bool) -> None:
         self._title, self._total, self._visible = title, total, visible
@@ -36,7 +36,8 @@ class Task:
                 self._draw(detail)
         elif waited > _LOG_EVERY:
             self._since = time.monotonic()
-            note(f"  {self._title}: {self._done / self._total:.0%} {detail}".rstrip())
+            share = f"{self._done / self._total:.0%}" if self._total else f"{self._done:,}"
+            note(f"  {self._title}: {share} {detail}".rstrip())
 
     def _draw(self, detail: str) -> None:
         if self._bar is None:
@@ -53,7 +54,7 @@ class Task:
                 transient=True,
                 redirect_stdout=False,
             )
-            self._bar.add_task(printable(self._title), total=self._total, detail="")
+            self._bar.add_task(printable(self._title), total=self._total or None, detail="")
             self._bar.start()
         self._bar.update(self._bar.task_ids[0], completed=self._done, detail=detail)
 

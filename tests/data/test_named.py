@@ -4,6 +4,9 @@ import bz2
 import gzip
 import hashlib
 import io
+import shutil
+import ssl
+import subprocess
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -32,8 +35,8 @@ class Mirror(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.asked.append(self.path)
         _, mood, name = self.path.split("/")
-        if mood == "missing":
-            self.send_error(404)
+        if mood == "missing" or (mood == "busy" and self.server.asked.count(self.path) < 3):
+            self.send_error(404 if mood == "missing" else 503)
             return
         content = b"<html>Please log in</html>" if mood == "page" else self.server.files[name]
         self.send_response(200)
@@ -52,6 +55,7 @@ def server(monkeypatch, tmp_path):
     server = ThreadingHTTPServer(("127.0.0.1", 0), Mirror)
     server.asked, server.over = [], threading.Event()
     threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    monkeypatch.setattr(download, "PAUSES", (0, 0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setattr("platformdirs.user_cache_path", lambda *_, **__: tmp_path / "cache")
     monkeypatch.setattr(named, "MIRRORS", dict.fromkeys(named.MIRRORS, ()))  # No real address.
@@ -98,7 +102,40 @@ def test_failure_says_which_file_to_put_where(server, mood, reason, monkeypatch)
     server.offer("kmnist", four_files(), [mood])
     with pytest.raises(GlyphlabError, match=rf"{reason}.*\n.*glyphlab-data.kmnist.train-images"):
         load_data("kmnist")
-    assert list(Path("glyphlab-data/kmnist").iterdir()) == []
+    assert list(Path("glyphlab-data/kmnist").glob("*")) == []
+    assert len(server.asked) == (3 if mood in ("cut", "stalled") else 1)
+
+
+def test_a_busy_server_is_asked_again_and_the_file_gets_the_usual_mode(server):
+    server.offer("mnist", four_files(), ["busy"])
+    assert len(load_data("mnist")) == 3
+    Path("usual").touch()
+    modes = {file.stat().st_mode for file in Path("glyphlab-data/mnist").iterdir()}
+    assert modes == {Path("usual").stat().st_mode}
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl")
+def test_an_untrusted_certificate_is_named_and_can_be_trusted(server, monkeypatch):
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out own.pem -subj /CN=own"
+    subprocess.run([*make.split(), "-addext", "subjectAltName=IP:127.0.0.1"], check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain("own.pem", "key.pem")
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    server.offer("mnist", four_files())
+    named.MIRRORS["mnist"] = [named.MIRRORS["mnist"][0].replace("http:", "https:")]
+    with pytest.raises(GlyphlabError, match="certificate is not trusted"):
+        load_data("mnist")
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", "own.pem")
+    assert len(load_data("mnist")) == 3
+
+
+def test_nothing_is_downloaded_that_could_not_be_kept(server):
+    Path("glyphlab-data").touch()
+    Path("cache").touch()
+    server.offer("mnist", four_files())
+    with pytest.raises(GlyphlabError, match="Set GLYPHLAB_DATA"):
+        load_data("mnist")
+    assert server.asked == []
 
 
 def test_the_next_mirror_is_tried(server):

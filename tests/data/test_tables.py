@@ -261,7 +261,7 @@ def test_other_encodings_are_refused(table, encoding):
 def test_one_row_from_a_pipe_needs_only_numpy(table):
     code = (
         "import sys, glyphlab; print(glyphlab.load_data('/dev/stdin').labels, "
-        "{'PIL', 'scipy', 'pooch', 'pyarrow', 'pandas', 'joblib'} & set(sys.modules))"
+        "{'PIL', 'scipy', 'requests', 'pyarrow', 'pandas', 'joblib'} & set(sys.modules))"
     )
     text = Path(write([table[0], table[2]])).read_text()
     done = subprocess.run([sys.executable, "-c", code], input=text, capture_output=True, text=True)

@@ -9,6 +9,7 @@ from onnx.external_data_helper import convert_model_to_external_data
 
 import glyphlab
 from glyphlab.graph.runner import open_session
+from glyphlab.model.status import Thresholds
 
 
 @pytest.fixture(scope="module")
@@ -85,3 +86,8 @@ def test_a_failed_save_keeps_the_old_file(model, monkeypatch):
     with pytest.raises(glyphlab.GlyphlabError, match="No space left"):
         model.save("model.onnx")
     assert [path.read_text() for path in Path().iterdir()] == ["old"]
+
+
+def test_thresholds_ignore_fields_of_a_later_release():
+    given = {"contrast": 9, "confidence": 0.7, "added_later": 1}
+    assert Thresholds.from_dict(given) == Thresholds(9, 0.7, 0.5)

@@ -78,3 +78,14 @@ def test_mistakes_are_named(recipe, message):
 def test_repeated_members_differ():
     members = glyphlab.make("vote(forest, sgd, forest, forest)", seed=3).members
     assert [member.seed for member in members] == [3, 3, 4, 5]
+
+
+@pytest.mark.parametrize("depth", [21, 150])
+def test_deep_nesting_is_refused(depth):
+    with pytest.raises(glyphlab.GlyphlabError, match=f"nested {depth} brackets deep"):
+        glyphlab.make("vote(" * depth + "knn" + ", knn)" * depth)
+
+
+def test_the_deepest_nesting_fits(digits):
+    nested = glyphlab.make("vote(" * 20 + "knn" + ", knn)" * 20).fit(digits[0][:20], digits[1][:20])
+    assert nested.predict(digits[0][:3]).shape == (3,)

@@ -95,6 +95,7 @@ def test_the_saved_file_answers_as_the_estimator_does(recipe, digits):
     label, probabilities = session.run(["label", "probabilities"], {"images": x_test})
     assert label.tolist() == estimator.predict(x_test).tolist()
     np.testing.assert_allclose(probabilities, estimator.predict_proba(x_test), atol=2e-4)
+    assert session.run(["probabilities"], {"images": x_test[:0]})[0].shape == (0, 10)
     assert np.mean(label == names[y_test[:200]]) > 0.3
 
     flat = x_test.reshape(200, -1).astype(float)

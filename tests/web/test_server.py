@@ -1,3 +1,4 @@
+import asyncio
 import socket
 import sys
 from http.client import HTTPConnection
@@ -6,6 +7,8 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 
+from glyphlab.web import uploads
+from glyphlab.web.app import create_app
 from glyphlab.web.server import _listen
 from glyphlab.web.uploads import LIMITS
 
@@ -29,6 +32,27 @@ def test_the_command_serves_digits_on_loopback_within_limits(serving, upload, di
         unannounced = (b" " * 10**6 for _ in range(LIMITS["bytes"] // 10**6 + 1))
         kind = {"content-type": "application/json"}
         assert web.post("/predict", content=unannounced, headers=kind).status_code == 413
+
+
+def test_stalled_uploads_are_bounded_and_dropped(monkeypatch, model):
+    monkeypatch.setattr(uploads, "_SECONDS_OF_SILENCE", 0.5)
+    monkeypatch.setattr(uploads, "_BYTES_HELD", 2_500_000)
+    transport = httpx2.ASGITransport(create_app(model))
+
+    async def post(size, stall):
+        async def body():
+            yield b" " * size + b"[0" + b",0" * 783 + b"]"
+            await asyncio.sleep(stall)
+
+        async with httpx2.AsyncClient(transport=transport, base_url="http://localhost") as web:
+            kind = {"content-type": "application/json"}
+            return (await web.post("/predict", content=body(), headers=kind)).status_code
+
+    async def statuses():
+        crowd = await asyncio.gather(*(post(10**6, 999) for _ in range(3)), post(100, 0))
+        return [*crowd, await post(2 * 10**6, 0)]
+
+    assert asyncio.run(statuses()) == [408, 408, 503, 200, 200]
 
 
 def test_answers_are_sent_without_delay():

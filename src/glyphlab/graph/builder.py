@@ -140,19 +140,18 @@ class Graph:
 
         def body() -> list[Value]:
             after = step(state)
-            return [
-                self.op("ReduceMax", self.op("Abs", after - state), keepdims=0).cast(bool),
-                after,
-            ]
+            # Of an empty batch, the largest change is the lowest integer.
+            change = self.op("ReduceMax", self.op("Abs", after - state), keepdims=0)
+            return [self.op("Greater", change, 0, dtype=bool), after]
 
         turn, going = (_info(self._new_name("loop"), dtype, ()) for dtype in (np.int64, bool))
-        graph, _ = self._subgraph(body, [turn, going, _info(state.name, state.dtype)])
+        graph, _ = self._subgraph(body, [turn, going, _info(state.name, state.dtype, None)])
         return self.op("Loop", None, np.array(True), start, body=graph)
 
     def either(
         self, test: Value, then: Callable[[], list[Value]], otherwise: Callable[[], list[Value]]
     ) -> list[Value]:
-        """Compute only the branch that `test` chooses."""
+        """Compute only the branch that `test` chooses. OpenVINO loses the results' ranks."""
         (first, likes), (second, _) = self._subgraph(then, []), self._subgraph(otherwise, [])
         results = self.ops("If", len(likes), test, then_branch=first, else_branch=second)
         return [Value(self, r.name, like.dtype) for r, like in zip(results, likes, strict=True)]
@@ -180,7 +179,7 @@ class Graph:
         nodes = self._model.graph.node
         first = len(nodes)
         outputs = build()
-        infos = [_info(value.name, value.dtype) for value in outputs]
+        infos = [_info(value.name, value.dtype, None) for value in outputs]
         graph = helper.make_graph(nodes[first:], self._new_name("body"), inputs, infos)
         del nodes[first:]
         return graph, outputs
@@ -201,7 +200,5 @@ def _element_type(dtype: DTypeLike) -> onnx.TensorProto.DataType:
     return helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
 
 
-def _info(
-    name: str, dtype: DTypeLike, shape: tuple[int | str, ...] | None = None
-) -> onnx.ValueInfoProto:
+def _info(name: str, dtype: DTypeLike, shape: tuple[Any, ...] | None) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(name, _element_type(dtype), shape)

@@ -1,7 +1,7 @@
 """Whether an answer can be relied on: ok, unsure, unfamiliar or blank."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 import numpy as np
 
@@ -37,6 +37,11 @@ class Thresholds:
                     np.quantile(claimed, 1 - _ERRORS_LET_THROUGH), *_CONFIDENCE_RANGE
                 )
         return cls(int(np.ceil(contrast / 8)), round(float(confidence), 4))
+
+    @classmethod
+    def from_dict(cls, given: dict[str, Any]) -> Self:
+        """From a manifest, to which a later release may have added fields."""
+        return cls(**{f.name: given[f.name] for f in fields(cls) if f.name in given})
 
     def judge(
         self, images: np.ndarray, confidence: np.ndarray, familiarity: np.ndarray

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import ast
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from glyphlab.errors import GlyphlabError
 
 _LONGEST = 10_000
+_DEEPEST = 20
 _MOST_CHOICES = 100_000
 
 
@@ -56,6 +58,8 @@ def parse(text: str) -> Recipe:
         raise GlyphlabError(
             f'A recipe is a text of up to {_LONGEST:,} characters, such as "pca(50) | svm(C=5)".'
         )
+    if (depth := max(accumulate((c in "([") - (c in ")]") for c in text))) > _DEEPEST:
+        raise GlyphlabError(f"The recipe is nested {depth} brackets deep. The limit is {_DEEPEST}.")
     try:
         return _recipe(ast.parse(" ".join(text.split()), mode="eval").body)
     except SyntaxError as error:

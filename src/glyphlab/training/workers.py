@@ -1,17 +1,22 @@
 """Where fold jobs run: in this process, in one process for each core, or on a Dask cluster."""
 
+import os
+import queue
+import threading
 import time
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
+import psutil
 from joblib import Parallel, delayed
 
-from glyphlab import cores
+from glyphlab import cores, progress
 from glyphlab.errors import GlyphlabError, require
 from glyphlab.training.jobs import FoldResult, Job, run_job
 from glyphlab.validation.problem import Problem
@@ -21,6 +26,7 @@ Workers = Callable[[list[Job]], Iterator[Finished]]
 
 _CRASHED = "Its process died, most likely for lack of memory."
 _CONNECT_SECONDS = 10
+_SECONDS_WITHOUT_WORKERS = 60
 _POOL_SECONDS = 2.0  # About what new processes take to import the libraries.
 _FEW_PIXELS = 2**20
 
@@ -39,6 +45,17 @@ def _numbered(number: int, job: Job, problem: Problem) -> Finished:
     return number, run_job(job, problem)
 
 
+def _end_with(parent: int) -> None:
+    """Make this worker exit when its parent does. One that is killed cannot tell it to."""
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def _run_locally(problem: Problem, jobs: list[Job]) -> Iterator[Finished]:
     processes = min(len(jobs), cores.count() // max((job.threads for job in jobs), default=1))
     waiting = dict(enumerate(jobs))
@@ -50,7 +67,8 @@ def _run_locally(problem: Problem, jobs: list[Job]) -> Iterator[Finished]:
         yield _numbered(number, waiting.pop(number), problem)
     if not waiting:
         return
-    pool = Parallel(processes, batch_size=1, return_as="generator_unordered")
+    parallel = partial(Parallel, processes, initializer=_end_with, initargs=(os.getpid(),))
+    pool = parallel(batch_size=1, return_as="generator_unordered")
     try:
         calls = [delayed(_numbered)(number, job, problem) for number, job in waiting.items()]
         for number, outcome in pool(calls):
@@ -59,7 +77,7 @@ def _run_locally(problem: Problem, jobs: list[Job]) -> Iterator[Finished]:
     except BrokenProcessPool:
         for number, job in waiting.items():  # One at a time, so that the one at fault is known.
             try:
-                yield from Parallel(processes)([delayed(_numbered)(number, job, problem)])
+                yield from parallel()([delayed(_numbered)(number, job, problem)])
             except BrokenProcessPool:
                 yield number, _CRASHED
 
@@ -76,23 +94,30 @@ def _cluster(problem: Problem, address: str) -> Iterator[Workers]:
         ) from error
 
     def run(jobs: list[Job]) -> Iterator[Finished]:
-        # A cluster's workers each run as many jobs as they have threads.
-        futures = {
-            client.submit(
-                run_job, replace(job, threads=1), data, pure=False, priority=-number
-            ): number
-            for number, job in enumerate(jobs)
-        }
-        for future in distributed.as_completed(futures, loop=client.loop):
-            try:
-                yield futures[future], future.result()
-            except distributed.KilledWorker:
-                yield futures[future], _CRASHED
-            except (CancelledError, ImportError) as error:
-                raise GlyphlabError(
-                    f"The cluster at {address} failed ({error}). Its scheduler and workers need "
-                    "the same glyphlab as this machine. The same command resumes."
-                ) from error
+        ended: queue.Queue[Any] = queue.Queue()
+        numbers = {}
+        try:
+            for number, job in enumerate(jobs):
+                # A cluster's workers each run as many jobs as they have threads.
+                arguments = replace(job, threads=1), data
+                future = client.submit(run_job, *arguments, pure=False, priority=-number)
+                numbers[future] = number
+                future.add_done_callback(ended.put)
+            for _ in jobs:
+                future = _next_ended(ended, client, address)
+                try:
+                    yield numbers[future], future.result()
+                except distributed.KilledWorker:
+                    yield numbers[future], _CRASHED
+        except Exception as error:  # Dask has many kinds for a lost scheduler.
+            lost = client.status != "running" or isinstance(error, CancelledError | OSError)
+            if not lost and not isinstance(error, ImportError):
+                raise
+            raise GlyphlabError(
+                f"The cluster at {address} failed ({error}). Its scheduler must keep running, and "
+                "it and the workers need the same glyphlab as this machine. The same command "
+                "resumes."
+            ) from error
 
     with client:
         # Scattered data dies with its workers. As a task, the scheduler can hand it out again.
@@ -100,6 +125,21 @@ def _cluster(problem: Problem, address: str) -> Iterator[Workers]:
             warnings.filterwarnings("ignore", "Sending large graph")
             data = client.submit(_same, problem, pure=False)
         yield run
+
+
+def _next_ended(ended: queue.Queue[Any], client: Any, address: str) -> Any:
+    """The next future that ends. Work waits a while for workers, which may be starting."""
+    idle = 0
+    while idle < _SECONDS_WITHOUT_WORKERS:
+        with suppress(queue.Empty):
+            return ended.get(timeout=1)
+        idle = 0 if client.nthreads() else idle + 1
+        if idle == 1:
+            progress.note(f"The cluster has no workers. Waiting for: dask worker {address}")
+    raise GlyphlabError(
+        f"The cluster at {address} has had no workers for {idle} seconds. Start one with dask "
+        f"worker {address}. The same command resumes."
+    )
 
 
 def _same(problem: Problem) -> Problem:

@@ -20,7 +20,7 @@ from glyphlab.web import schemas
 from glyphlab.web.answers import Answerer
 from glyphlab.web.collection import CannotStore, Collection
 from glyphlab.web.guard import Guard, Hosts
-from glyphlab.web.uploads import LIMITS, Form, media_type, receive_body, receive_form
+from glyphlab.web.uploads import LIMITS, Form, Intake, media_type, receive_form
 from glyphlab.wording import listed, quoted
 
 T = TypeVar("T")
@@ -54,6 +54,7 @@ def create_app(
 
     # FastAPI's own documentation pages would load scripts from other sites.
     app = FastAPI(title="glyphlab", version=__version__, docs_url=None, redoc_url=None)
+    app.add_middleware(Intake)
     app.add_middleware(Guard, hosts=known)
     for kind in (GlyphlabError, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _refuse)
@@ -80,7 +81,7 @@ def create_app(
     async def predict(request: Request, show: bool = False) -> schemas.Predictions:
         """Label pictures of one symbol each, or rows of pixels."""
         if media_type(request) == "application/json":
-            return await work(answerer.predict_pixels, await receive_body(request), show)
+            return await work(answerer.predict_pixels, await request.body(), show)
         return await work(answerer.predict_pictures, (await receive_form(request)).pictures, show)
 
     @app.post("/read", responses=_REFUSALS, openapi_extra=_body())

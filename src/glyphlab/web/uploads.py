@@ -1,15 +1,17 @@
 """What a request carries, taken within limits. Nothing of it touches the disk."""
 
-from collections.abc import AsyncGenerator
+import time
 from dataclasses import dataclass
 
+import anyio
 import numpy as np
 from PIL import Image
 from pydantic import ValidationError
-from starlette.datastructures import UploadFile
+from starlette.datastructures import Headers, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
@@ -31,6 +33,9 @@ LIMITS = {
     "values in JSON": 1_000_000,
 }
 
+_SECONDS_OF_SILENCE, _SECONDS_IN_ALL = 15, 300  # For one body.
+_BYTES_HELD = 8 * LIMITS["bytes"]  # For all requests together. Beyond it, only small ones get in.
+_SMALL_BYTES = 500_000
 _LONGEST_NAME = 255
 
 Upload = tuple[str, bytes]  # A file's name, which is only ever repeated, and its content.
@@ -60,17 +65,38 @@ def media_type(request: Request) -> str:
     return request.headers.get("content-type", "").partition(";")[0].strip().lower()
 
 
-async def _chunks(request: Request) -> AsyncGenerator[bytes, None]:
-    _check("bytes", int(request.headers.get("content-length", 0)))
-    received = 0
-    async for chunk in request.stream():
-        received += len(chunk)
-        _check("bytes", received)  # A chunked body does not say its length beforehand.
-        yield chunk
+class Intake:
+    """Middleware that bounds the time and the memory that requests' bodies take."""
 
+    def __init__(self, app: ASGIApp) -> None:
+        self._app, self._held = app, 0
 
-async def receive_body(request: Request) -> bytes:
-    return b"".join([chunk async for chunk in _chunks(request)])
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        received, deadline = 0, time.monotonic() + _SECONDS_IN_ALL
+
+        async def receive_within_limits() -> Message:
+            nonlocal received
+            _check("bytes", int(Headers(scope=scope).get("content-length", 0)))
+            try:
+                with anyio.fail_after(min(_SECONDS_OF_SILENCE, deadline - time.monotonic())):
+                    message = await receive()
+            except TimeoutError as error:
+                detail = "The upload stalled, or was too slow. Send it again."
+                raise HTTPException(408, detail, {"connection": "close"}) from error
+            size = len(message.get("body", b""))
+            received, self._held = received + size, self._held + size
+            _check("bytes", received)  # A chunked body does not say its length beforehand.
+            if self._held > _BYTES_HELD and received > _SMALL_BYTES:
+                detail = "The server is busy with other large uploads. Send this one again later."
+                raise HTTPException(503, detail, {"retry-after": str(_SECONDS_OF_SILENCE)})
+            return message
+
+        try:
+            await self._app(
+                scope, receive_within_limits if scope["type"] == "http" else receive, send
+            )
+        finally:
+            self._held -= received
 
 
 async def receive_form(request: Request) -> Form:
@@ -78,7 +104,7 @@ async def receive_form(request: Request) -> Form:
     advice = "Upload pictures as multipart/form-data in the field files: curl -F files=@seven.png"
     if media_type(request) != "multipart/form-data":
         raise HTTPException(415, f"The request is {media_type(request) or 'untyped'}. {advice}")
-    parser = _InMemory(request.headers, _chunks(request), max_files=LIMITS["pictures"])
+    parser = _InMemory(request.headers, request.stream(), max_files=LIMITS["pictures"])
     try:
         form = await parser.parse()
     except MultiPartException as error:

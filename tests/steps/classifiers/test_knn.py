@@ -1,3 +1,4 @@
+import os
 import platform
 import shutil
 import subprocess
@@ -67,24 +68,33 @@ def test_too_large_a_model_is_refused(monkeypatch, digits):
 RUN_SAVED = """
 import numpy, onnxruntime
 images = numpy.load("images.npy")
-for name in ("knn", "svm"):
+for name in ("knn", "svm", "quick", "forest"):
     session = onnxruntime.InferenceSession(name + ".onnx")
     numpy.save(name, session.run(["probabilities"], {"images": images})[0])
 """
 
 
-@pytest.mark.skipif(
-    platform.machine() != "x86_64" or not shutil.which("qemu-x86_64"), reason="needs qemu-x86_64"
-)
-def test_saved_files_are_exact_on_a_processor_without_vnni():
+ARM_ROOT = os.environ.get("GLYPHLAB_ARM_ROOT")  # As .ci/arm fills it.
+EMULATED = {
+    "x86 without VNNI": platform.machine() == "x86_64"
+    and ["qemu-x86_64", "-cpu", "Haswell", sys.executable],
+    "ARM without dot products": ARM_ROOT
+    and ["qemu-aarch64", "-cpu", "cortex-a53", "-L", ARM_ROOT, f"{ARM_ROOT}/usr/bin/python3", "-I"],
+}
+
+
+@pytest.mark.parametrize("processor", EMULATED)
+def test_saved_files_are_exact_on_other_processors(processor):
+    if not (python := EMULATED[processor]) or not shutil.which(python[0]):
+        pytest.skip("needs qemu-user, and for ARM also $GLYPHLAB_ARM_ROOT")
     rng = np.random.default_rng(0)
     x, queries = (rng.choice([0, 200, 255], (n, 8, 8)).astype(np.uint8) for n in (60, 20))
     data = glyphlab.Dataset(x, np.arange(60) % 6)
-    models = {"knn": glyphlab.make("knn(3, 'distance')"), "svm": glyphlab.make("svm")}
+    recipes = {"knn": "knn(3, 'distance')", "svm": "svm", "quick": "quick", "forest": "forest(3)"}
+    models = {name: glyphlab.make(recipe) for name, recipe in recipes.items()}
     for name, model in models.items():
         assemble(model.fit(x, data.labels), data).save(f"{name}.onnx")
     np.save("images.npy", queries)
-    command = ["qemu-x86_64", "-cpu", "Haswell", sys.executable, "-c", RUN_SAVED]
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run([*python, "-c", RUN_SAVED], check=True, capture_output=True)
     for name, model in models.items():
         np.testing.assert_allclose(np.load(f"{name}.npy"), model.predict_proba(queries), atol=1e-5)

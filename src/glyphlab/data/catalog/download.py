@@ -1,12 +1,18 @@
 """Finding a named data set's file, or downloading it."""
 
+import hashlib
+import io
 import os
+import time
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 from glyphlab import progress
 from glyphlab.errors import GlyphlabError
+from glyphlab.files import write_atomically
 
+PAUSES = (0, 1, 4)  # Seconds before each try at a mirror.
 TIMEOUT = 30.0  # Seconds of silence after which a server counts as stalled.
 
 
@@ -31,54 +37,64 @@ def _writable(folder: Path) -> bool:
     return nearest.is_dir() and os.access(nearest, os.W_OK)
 
 
-class _Meter:
-    """What pooch expects of a progress bar."""
+class _Failure(Exception):
+    """Why a download failed, and whether another try might end otherwise."""
 
-    def __init__(self, task: progress.Task) -> None:
-        self.total = 0
-        self._task, self._bytes, self._percent = task, 0, 0
-
-    def update(self, count: int) -> None:
-        self._bytes += count
-        percent = min(100, 100 * self._bytes // self.total) if self.total else 0
-        self._task.advance(percent - self._percent)
-        self._percent = percent
-
-    def reset(self) -> None:
-        """pooch calls this, and `close`, once the file is complete."""
-
-    close = reset
+    def __init__(self, reason: str, passing: bool = False) -> None:
+        super().__init__(reason)
+        self.passing = passing
 
 
 def fetch(folder: str, name: str, checksum: str, mirrors: Sequence[str]) -> Path:
     """The file as it is here already, or from the first of `mirrors` with the right bytes."""
     if found := find(folder, name):
         return found
-    import pooch
-
-    pooch.get_logger().setLevel("WARNING")
     places = [root / folder for root in data_folders()]
-    target = next(filter(_writable, places), places[0])
-    failures = []
-    for mirror in mirrors:
-        progress.note(f"Downloading {mirror}{name} to {target}")
-        try:
-            with progress.task(name, 100) as task:
-                get = pooch.HTTPDownloader(_Meter(task), chunk_size=2**16, timeout=TIMEOUT)
-                return Path(pooch.retrieve(mirror + name, checksum, name, target, downloader=get))
-        except (OSError, ValueError) as error:
-            failures.append(f"  {mirror}{name}: {_reason(error)}")
+    target = next(filter(_writable, places), None)
+    if target is None:
+        raise GlyphlabError(
+            f"{name} must be downloaded, but {places[0]} cannot be written. Set GLYPHLAB_DATA to "
+            "a folder that can."
+        )
+    failures: dict[str, _Failure] = {}
+    for pause, url in product(PAUSES, (mirror + name for mirror in mirrors)):
+        if url not in failures or failures[url].passing:
+            time.sleep(pause)
+            progress.note(f"Downloading {url} to {target}")
+            try:
+                write_atomically(target / name, _download(url, checksum))
+                return target / name
+            except _Failure as failure:
+                failures[url] = failure
+    reasons = "".join(f"  {url}: {failure}\n" for url, failure in failures.items())
     raise GlyphlabError(
-        f"Could not download {name}:\n" + "\n".join(failures) + "\n"
+        f"Could not download {name}:\n{reasons}"
         f"Get the file another way, and put it at {target / name}."
     )
 
 
-def _reason(error: Exception) -> str:
-    from requests import RequestException
+def _download(url: str, checksum: str) -> bytes:
+    """`checksum` is SHA-256, or names its algorithm, as in "md5:..."."""
+    import requests  # Slow to import.
 
-    if not isinstance(error, RequestException):
-        return str(error) if isinstance(error, OSError) else "its checksum is wrong"
-    if error.response is not None:
-        return f"the server answered {error.response.status_code}"
-    return "no connection, or it stalled or broke off"
+    content = io.BytesIO()
+    try:
+        with requests.get(url, stream=True, timeout=TIMEOUT) as response:
+            if (status := response.status_code) >= 400:
+                raise _Failure(f"the server answered {status}", status == 429 or status >= 500)
+            size = int(response.headers.get("content-length", 0))
+            with progress.task("Downloading", size) as task:
+                for chunk in response.iter_content(2**16):
+                    task.advance(content.write(chunk))
+    except requests.exceptions.SSLError as error:
+        raise _Failure(
+            "no secure connection, as when its certificate is not trusted. Behind a proxy that "
+            "inspects traffic, set REQUESTS_CA_BUNDLE to a file with the proxy's certificate"
+        ) from error
+    except requests.RequestException as error:
+        raise _Failure("no connection, or it stalled or broke off", passing=True) from error
+    algorithm, _, expected = checksum.rpartition(":")
+    found = hashlib.new(algorithm or "sha256", content.getbuffer(), usedforsecurity=False)
+    if found.hexdigest() != expected:
+        raise _Failure("its checksum is wrong")
+    return content.getvalue()

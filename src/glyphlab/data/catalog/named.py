@@ -28,11 +28,11 @@ MIRRORS = {
         "https://storage.googleapis.com/tensorflow/tf-keras-datasets/",
         "http://fashion-mnist.s3-website.eu-central-1.amazonaws.com/",
     ),
-    "kmnist": ("http://codh.rois.ac.jp/kmnist/dataset/kmnist/",),
-    "emnist": (
-        "https://biometrics.nist.gov/cs_links/EMNIST/",
-        "https://www.itl.nist.gov/iaui/vip/cs_links/EMNIST/",
+    "kmnist": (
+        "https://codh.rois.ac.jp/kmnist/dataset/kmnist/",
+        "http://codh.rois.ac.jp/kmnist/dataset/kmnist/",
     ),
+    "emnist": ("https://biometrics.nist.gov/cs_links/EMNIST/",),
     "usps": ("https://www.csie.ntu.edu.tw/~cjlin/libsvmtools/datasets/multiclass/",),
 }
 IDX_FILES = (

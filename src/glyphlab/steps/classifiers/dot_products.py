@@ -1,6 +1,7 @@
 """Dot products and distances between two sets of rows, exact for bytes."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -39,19 +40,21 @@ def emit_signed_dots(
 ) -> list[Value]:
     """`use(dots)`, where `dots` multiplies the byte `rows` by bytes stored as int8, less 128.
 
-    That product is twice as fast as the unsigned one, but x86 without VNNI saturates it at 16 bits.
-    So the graph tries the worst case on the processor that runs it, and where that goes wrong it
-    multiplies the two halves of each row, which are too small to saturate.
+    That product is twice as fast as the unsigned one, but its 16-bit sums saturate on x86 without
+    VNNI, and wrap on ARM without dot products. So the graph tries the extremes on the processor
+    that runs it, and where one goes wrong it takes the unsigned product.
     """
 
-    def product(left: Value, right: Any) -> Value:
-        return g.op("MatMulInteger", left, right, None, np.array(-128, np.int8), dtype=np.int32)
+    def signed(left: Value, right: Any) -> Value:
+        return g.op("MatMulInteger", left, right, 0, np.array(-128, np.int8), dtype=np.int32)
 
-    def in_halves() -> list[Value]:
-        wide = rows.cast(np.int32)
-        low, high = (half.cast(np.uint8) for half in (wide / 2, wide - wide / 2))
-        return use(lambda columns: product(low, columns) + product(high, columns))
+    def unsigned(columns: Value) -> Value:
+        # A constant here would make every processor convert all the columns on loading.
+        sign = (g.op("ReduceMin", rows, keepdims=0).cast(np.int32) * 0 - 128).cast(np.int8)
+        return dots(g, rows, g.op("BitwiseXor", columns, sign).cast(np.uint8))
 
-    worst = product(g.constant(np.full((8, 64), 255, np.uint8)), np.full((64, 16), 127, np.int8))
-    right = g.op("Equal", g.op("ReduceMin", worst, keepdims=0), 64 * 255 * 255, dtype=bool)
-    return g.either(right, lambda: use(lambda columns: product(rows, columns)), in_halves)
+    extremes = np.tile(np.array([0, 255], np.uint8), (64, 8))
+    found = signed(g.constant(extremes.T), (extremes ^ 128).view(np.int8))
+    error = g.op("Abs", found - extremes.T.astype(np.int32) @ extremes)
+    right = g.op("Equal", g.op("ReduceMax", error, keepdims=0), 0, dtype=bool)
+    return g.either(right, lambda: use(partial(signed, rows)), lambda: use(unsigned))

@@ -103,7 +103,8 @@ class KNN(Classifier):
         g.widen_batch(min(192, len(self.labels_) // 128))
         stored = [g.constant(columns) for columns, _ in self.blocks_]
         if self.centre_ is None and x.is_bytes:
-            closeness, places = emit_signed_dots(g, x, lambda dots: self._nearest(g, stored, dots))
+            found = emit_signed_dots(g, x, lambda dots: self._nearest(g, stored, dots))
+            closeness, places = (part.reshape(min(self.k, len(self.labels_))) for part in found)
         else:
             x = x.cast() if self.centre_ is None else x.cast() - self.centre_
             floats = [s if self.centre_ is not None else s.cast() + 128 for s in stored]

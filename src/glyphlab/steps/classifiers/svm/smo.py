@@ -8,6 +8,8 @@ optimal when no row that can rise has a larger residual than a row that can fall
 import numpy as np
 from numba import njit
 
+from glyphlab.steps.jit import compiled
+
 _NOTHING = -(2**63)
 
 
@@ -18,7 +20,7 @@ def _key(value: float | np.floating, index: int) -> int:
     return int(((bits ^ ((bits >> 31) & 0x7FFFFFFF)) << 32) | index)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def optimise(
     kernel: np.ndarray,
     coefs: np.ndarray,
@@ -67,7 +69,7 @@ def optimise(
     return most_steps
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(error_model="numpy")
 def find_bias(coefs: np.ndarray, residuals: np.ndarray, low: np.ndarray, high: np.ndarray) -> float:
     """The mean residual of the free rows. Without any, the middle of the range that is left."""
     total, free, top, bottom = 0.0, 0, -np.inf, np.inf
@@ -79,7 +81,7 @@ def find_bias(coefs: np.ndarray, residuals: np.ndarray, low: np.ndarray, high: n
     return total / free if free else (top + bottom) / 2
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def optimise_pairs(
     first: np.ndarray,
     seconds: np.ndarray,

@@ -131,6 +131,7 @@ class Boosting(Classifier):
             "feature_fraction": self.features or min(1.0, max(0.1, _FEWEST_FEATURES / d)),
             "max_bin": self.bins,
             "min_data_in_bin": 1,
+            "enable_bundle": False,  # Each grower would build its own copy of the bundles.
             "bin_construct_sample_cnt": 10_000,
             "feature_pre_filter": False,
             "lambda_l2": self.l2,

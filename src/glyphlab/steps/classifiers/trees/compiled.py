@@ -1,13 +1,14 @@
 """The compiled loops of tree growing. Features are bytes, so finding a split needs no sorting."""
 
 import numpy as np
-from numba import njit
+
+from glyphlab.steps.jit import compiled
 
 _FEW_ROWS = 700  # So many whole rows stay in the cache while their subtree is grown.
 _FEW_VALUES = 24  # So many values are sorted faster than all 256 are scanned.
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def to_bins(column: np.ndarray, edges: np.ndarray, out: np.ndarray) -> None:
     """Fill `out` with how many of the 256 rising `edges` lie below each value."""
     for i in range(len(column)):
@@ -17,7 +18,7 @@ def to_bins(column: np.ndarray, edges: np.ndarray, out: np.ndarray) -> None:
         out[i] = place
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def grow(
     columns: np.ndarray,
     by_row: np.ndarray,
