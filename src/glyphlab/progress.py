@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from typing import Any
 
@@ -76,11 +76,9 @@ def _setting(flag: ContextVar[bool], value: bool) -> Iterator[None]:
         flag.reset(token)
 
 
-@contextmanager
-def shown(on: bool = True) -> Iterator[None]:
+def shown(on: bool = True) -> AbstractContextManager[None]:
     """Show notes and progress inside the block."""
-    with _setting(_shown, on):
-        yield
+    return _setting(_shown, on)
 
 
 def note(*texts: str) -> None:

@@ -21,8 +21,8 @@ from glyphlab.steps.ensembles import Stack, Vote
 from glyphlab.steps.networks.cnn import CNN
 from glyphlab.steps.networks.lenet import LeNet
 from glyphlab.steps.networks.mlp import MLP
-from glyphlab.steps.transforms.compiled import Loops
 from glyphlab.steps.transforms.gradients import Gradients
+from glyphlab.steps.transforms.loops import Loops
 from glyphlab.steps.transforms.moments import Deskew, Moments
 from glyphlab.steps.transforms.nzv import NearZeroVariance
 from glyphlab.steps.transforms.pca import PCA

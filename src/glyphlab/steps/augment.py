@@ -1,7 +1,7 @@
 """Growing the training set with changed copies, inside `fit` so that none crosses a split."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 from sklearn.base import clone
@@ -13,13 +13,23 @@ from glyphlab.steps.chain import CLASSIFIER, last_step
 from glyphlab.steps.classifiers.svm.estimator import SVM
 from glyphlab.steps.distortions import shifted, warped
 from glyphlab.steps.oversampling import with_copies
-from glyphlab.steps.rules import FLAG, NONE, POSITIVE, SEED, number, tuple_of, whole
+from glyphlab.steps.rules import (
+    FLAG,
+    NONE,
+    POSITIVE,
+    Seed,
+    number,
+    tuple_of,
+    whole,
+    with_parameters,
+)
 from glyphlab.steps.transforms.values import Contrast
 
 _ELASTIC_COPIES = 2
 _MOST_BYTES = 8e9
 
 
+@with_parameters
 class Augment(Classifier):
     """Train a classifier on the images and on changed copies of them.
 
@@ -30,44 +40,23 @@ class Augment(Classifier):
     recipe : the classifier to train; None is svm
     shift : add four copies, moved this many pixels each way. None is 1 if nothing else is asked for
     rotate : add two copies, turned this many degrees each way
-    elastic : add two copies, bent at random by about this many pixels
+    elastic : add two copies, elastically distorted by about this many pixels
     contrast : add a copy for each of these powers, as the contrast step makes it
     predict_contrast : give the images this power before predicting
     support_only : for an svm, fit once and copy only its support vectors, which is much cheaper
-    seed : sets the bending
+    seed : sets the elastic distortions
     """
 
     takes = "images"
-    rules: ClassVar = {
-        "recipe": CLASSIFIER | NONE,
-        "shift": whole(0, 1000) | NONE,
-        "rotate": number(0, 180),
-        "elastic": number(0, 1000),
-        "contrast": POSITIVE | tuple_of(POSITIVE),
-        "predict_contrast": POSITIVE | NONE,
-        "support_only": FLAG,
-        "seed": SEED,
-    }
 
-    def __init__(
-        self,
-        recipe: Any = None,
-        shift: int | None = None,
-        rotate: float = 0,
-        elastic: float = 0,
-        contrast: float | tuple[float, ...] = (),
-        predict_contrast: float | None = None,
-        support_only: bool = True,
-        seed: int = 0,
-    ) -> None:
-        self.recipe = recipe
-        self.shift = shift
-        self.rotate = rotate
-        self.elastic = elastic
-        self.contrast = contrast
-        self.predict_contrast = predict_contrast
-        self.support_only = support_only
-        self.seed = seed
+    recipe: Annotated[Any, CLASSIFIER | NONE] = None
+    shift: Annotated[int | None, whole(0, 1000) | NONE] = None
+    rotate: Annotated[float, number(0, 180)] = 0
+    elastic: Annotated[float, number(0, 1000)] = 0
+    contrast: Annotated[float | tuple[float, ...], POSITIVE | tuple_of(POSITIVE)] = ()
+    predict_contrast: Annotated[float | None, POSITIVE | NONE] = None
+    support_only: Annotated[bool, FLAG] = True
+    seed: Seed = 0
 
     def needs_images(self) -> bool:
         """Contrast alone changes each pixel in its place, so it can follow a step such as nzv."""

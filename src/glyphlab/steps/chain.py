@@ -56,7 +56,9 @@ class ClassifierChain(Scoring, Chain):
 
 
 CLASSIFIER = Rule(
-    "a recipe that ends in a classifier", lambda v: isinstance(v, Classifier | ClassifierChain)
+    "a recipe that ends in a classifier",
+    lambda v: isinstance(v, Classifier | ClassifierChain),
+    takes_recipes=True,
 )
 
 

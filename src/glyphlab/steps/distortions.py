@@ -8,7 +8,7 @@ from onnxruntime import InferenceSession
 from glyphlab import cores
 from glyphlab.graph.builder import Graph
 from glyphlab.graph.runner import open_session
-from glyphlab.steps.transforms.imaging import resampling
+from glyphlab.steps.transforms.resizing import resampling
 
 _KNOTS = 4  # An elastic field is random at this many places a side, and smooth between them.
 
@@ -25,7 +25,7 @@ def warped(
     degrees: float | np.ndarray = 0,
     elastic: float = 0,
 ) -> np.ndarray:
-    """Turn anticlockwise, by one angle or one an image, and bend by about `elastic` pixels."""
+    """Turn anticlockwise, by one angle or one an image, and distort by about `elastic` pixels."""
     n, h, w = images.shape
     angles = np.broadcast_to(np.radians(degrees, dtype=np.float32), n)[:, None, None]
     knots = rng.standard_normal((2, n, _KNOTS, _KNOTS), np.float32) * np.float32(elastic)
@@ -35,8 +35,8 @@ def warped(
 
     def warp(part: slice) -> None:
         cos, sin = np.cos(angles[part]), np.sin(angles[part])
-        bend_x, bend_y = down @ knots[:, part] @ across.T
-        from_x, from_y = cos * x - sin * y[:, None] + bend_x, sin * x + cos * y[:, None] + bend_y
+        shift_x, shift_y = down @ knots[:, part] @ across.T
+        from_x, from_y = cos * x - sin * y[:, None] + shift_x, sin * x + cos * y[:, None] + shift_y
         grid = np.stack([from_x * (2 / w), from_y * (2 / h)], axis=-1)
         feed = {"images": images[part, None].astype(np.float32), "grid": grid}
         result = _sampler().run(None, feed)[0][:, 0]

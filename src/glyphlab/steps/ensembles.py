@@ -1,7 +1,7 @@
 """Classifiers that combine other classifiers."""
 
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 from scipy.special import softmax
@@ -12,8 +12,17 @@ from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples
 from glyphlab.steps.chain import CLASSIFIER
 from glyphlab.steps.classifiers.linear.logistic import Logistic
-from glyphlab.steps.classifiers.vote_scores import emit_share_scores
-from glyphlab.steps.rules import NONE, POSITIVE, SEED, Rule, one_of, tuple_of, whole
+from glyphlab.steps.classifiers.vote_scores import emit_vote_scores
+from glyphlab.steps.rules import (
+    NONE,
+    POSITIVE,
+    Rule,
+    Seed,
+    one_of,
+    tuple_of,
+    whole,
+    with_parameters,
+)
 from glyphlab.validation.folds import fit, run_fold
 from glyphlab.validation.grouping import find_groups
 from glyphlab.validation.problem import Problem
@@ -22,6 +31,7 @@ from glyphlab.validation.schemes import fold_splits
 MEMBERS = Rule(
     "two or more recipes that end in classifiers",
     lambda v: tuple_of(CLASSIFIER).allows(v) and len(v) > 1,
+    takes_recipes=True,
 )
 
 
@@ -44,6 +54,7 @@ class _Ensemble(Classifier):
         return {"members": [member.details() for member in self.members_]}
 
 
+@with_parameters
 class Vote(_Ensemble):
     """Let several classifiers vote, as in vote(svm, knn, forest, tiebreak=knn).
 
@@ -57,24 +68,10 @@ class Vote(_Ensemble):
         mean probabilities settle it
     """
 
-    rules: ClassVar = {
-        "members": MEMBERS,
-        "voting": one_of("hard", "soft", "scores"),
-        "weights": tuple_of(POSITIVE) | NONE,
-        "tiebreak": whole(0) | NONE,
-    }
-
-    def __init__(
-        self,
-        members: tuple[Any, ...] = (),
-        voting: str = "hard",
-        weights: tuple[float, ...] | None = None,
-        tiebreak: int | None = None,
-    ) -> None:
-        self.members = members
-        self.voting = voting
-        self.weights = weights
-        self.tiebreak = tiebreak
+    members: Annotated[tuple[Any, ...], MEMBERS] = ()
+    voting: Annotated[str, one_of("hard", "soft", "scores")] = "hard"
+    weights: Annotated[tuple[float, ...] | None, tuple_of(POSITIVE) | NONE] = None
+    tiebreak: Annotated[int | None, whole(0) | NONE] = None
 
     def problems(self) -> list[str]:
         if problems := super().problems():
@@ -104,15 +101,16 @@ class Vote(_Ensemble):
             return total(scores)
         probabilities = [g.op("Softmax", s) for s in scores]
         if self.voting == "soft":
-            return emit_share_scores(g, total(probabilities))
+            return emit_vote_scores(g, total(probabilities))
         if self.tiebreak is None:
             preference = total(probabilities) / sum(weights)
         else:
             preference = probabilities[self.tiebreak] + g.op("Hardmax", scores[self.tiebreak])
         votes = total([g.op("Hardmax", s) for s in scores])
-        return emit_share_scores(g, votes + preference * (1e-3 * min(weights)))
+        return emit_vote_scores(g, votes + preference * (1e-3 * min(weights)))
 
 
+@with_parameters
 class Stack(_Ensemble):
     """Learn how far to trust each of several classifiers, from their out-of-fold probabilities.
 
@@ -124,20 +122,10 @@ class Stack(_Ensemble):
     seed : sets the folds
     """
 
-    rules: ClassVar = {
-        "members": MEMBERS,
-        "final": CLASSIFIER | NONE,
-        "folds": whole(2, 100),
-        "seed": SEED,
-    }
-
-    def __init__(
-        self, members: tuple[Any, ...] = (), final: Any = None, folds: int = 5, seed: int = 0
-    ) -> None:
-        self.members = members
-        self.final = final
-        self.folds = folds
-        self.seed = seed
+    members: Annotated[tuple[Any, ...], MEMBERS] = ()
+    final: Annotated[Any, CLASSIFIER | NONE] = None
+    folds: Annotated[int, whole(2, 100)] = 5
+    seed: Seed = 0
 
     def _fit(self, examples: Examples) -> None:
         x, y, k = examples.x.reshape(-1, *self.shape_in_), examples.y, len(self.classes_)

@@ -4,28 +4,42 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from numbers import Integral, Real
-from typing import Any
+from typing import Annotated, Any, TypeVar, dataclass_transform, get_args
 
 import numpy as np
 
 from glyphlab.errors import GlyphlabError
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Rule:
-    """A test of a value, with its wording. `a | b` allows either."""
+    """A test of a value, with its wording. `a | b` allows either.
+
+    Where a rule `takes_recipes`, a bare word in a recipe is a step. Elsewhere it is text.
+    """
 
     text: str
     allows: Callable[[Any], bool]
-
-    @property
-    def takes_recipes(self) -> bool:
-        return "recipe" in self.text
+    takes_recipes: bool = False
 
     def __or__(self, other: Rule) -> Rule:
-        return Rule(f"{self.text}, or {other.text}", lambda v: self.allows(v) or other.allows(v))
+        return Rule(
+            f"{self.text}, or {other.text}",
+            lambda v: self.allows(v) or other.allows(v),
+            self.takes_recipes or other.takes_recipes,
+        )
+
+
+@dataclass_transform(eq_default=False)
+def with_parameters(step: type[T]) -> type[T]:
+    """Make `__init__` and `rules` from fields such as `k: Annotated[int, whole(1)] = 5`."""
+    made: Any = dataclass(eq=False, repr=False)(step)
+    made.rules = {field.name: get_args(field.type)[1] for field in fields(made) if field.init}
+    return made
 
 
 def _is(value: Any, kind: type) -> bool:
@@ -66,6 +80,7 @@ SHARE = Rule("a share above 0 and up to 1.0", lambda v: _is(v, Real) and 0 < v <
 FLAG = Rule("True or False", lambda v: isinstance(v, bool | np.bool_))
 NONE = one_of(None)
 SEED = whole(0, 2**32 - 1)
+Seed = Annotated[int, SEED]
 
 
 def check_seed(seed: Any) -> None:

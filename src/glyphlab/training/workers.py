@@ -1,5 +1,6 @@
 """Where fold jobs run: in this process, in one process for each core, or on a Dask cluster."""
 
+import logging
 import os
 import queue
 import threading
@@ -8,7 +9,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -119,7 +120,11 @@ def _cluster(problem: Problem, address: str) -> Iterator[Workers]:
                 "resumes."
             ) from error
 
-    with client:
+    log = logging.getLogger("distributed.client")
+    with ExitStack() as stack:
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)  # It would add tracebacks to the messages above.
+        stack.enter_context(client)
         # Scattered data dies with its workers. As a task, the scheduler can hand it out again.
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")

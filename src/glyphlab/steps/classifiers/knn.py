@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from typing import Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -16,14 +16,15 @@ from glyphlab.steps.classifiers.dot_products import (
     exact,
     squared_norms,
 )
-from glyphlab.steps.classifiers.vote_scores import emit_share_scores
-from glyphlab.steps.rules import one_of, whole
+from glyphlab.steps.classifiers.vote_scores import emit_vote_scores
+from glyphlab.steps.rules import one_of, whole, with_parameters
 from glyphlab.steps.variance import column_means
 
 _BLOCK = 2400  # Training rows compared at once, so that their distances stay in the cache.
 _MOST_BLOCKS = 200  # More would make the graph slow to open.
 
 
+@with_parameters
 class KNN(Classifier):
     """k nearest neighbours by Euclidean distance, exact for bytes.
 
@@ -35,12 +36,10 @@ class KNN(Classifier):
     weights : 'uniform', or 'distance' to divide each vote by its distance
     """
 
-    rules: ClassVar = {"k": whole(1, 1000), "weights": one_of("uniform", "distance")}
     sweeps = "k"
 
-    def __init__(self, k: int = 5, weights: str = "uniform") -> None:
-        self.k = k
-        self.weights = weights
+    k: Annotated[int, whole(1, 1000)] = 5
+    weights: Annotated[str, one_of("uniform", "distance")] = "uniform"
 
     def _fit(self, examples: Examples) -> None:
         x = examples.x
@@ -95,7 +94,7 @@ class KNN(Classifier):
         labels = g.op("Unsqueeze", g.op("Gather", g.constant(self.labels_), places), np.array([2]))
         chosen = g.op("Equal", labels, np.arange(len(self.classes_), dtype=np.int32), dtype=bool)
         by_class = chosen.cast() * g.op("Unsqueeze", votes, np.array([2]))
-        return emit_share_scores(g, by_class.reduce("Sum", 1, keep=False))
+        return emit_vote_scores(g, by_class.reduce("Sum", 1, keep=False))
 
     def _emit_search(self, g: Graph, x: Value) -> tuple[Value, Value]:
         """Squared distances and places of the neighbours."""

@@ -1,6 +1,6 @@
 """The default recipe."""
 
-from typing import Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from glyphlab.steps.base import Classifier, Examples, Step, Sweep, Transform
 from glyphlab.steps.chain import ClassifierChain, apply_transforms, fit_transforms
 from glyphlab.steps.classifiers.svm.estimator import SVM
 from glyphlab.steps.oversampling import elastic_copies, with_copies
-from glyphlab.steps.rules import FLAG, NONE, POSITIVE, SEED, one_of, whole
+from glyphlab.steps.rules import FLAG, NONE, POSITIVE, Seed, one_of, whole, with_parameters
 from glyphlab.steps.transforms.gradients import Gradients
 from glyphlab.steps.transforms.moments import Moments
 from glyphlab.steps.transforms.pca import PCA
@@ -22,6 +22,7 @@ _ENOUGH_IMAGES = 3000
 _MOST_COPIES = 8
 
 
+@with_parameters
 class Quick(Classifier):
     """The default: moments | gradients | pca | svm, without moments where that does not help.
 
@@ -35,28 +36,13 @@ class Quick(Classifier):
     """
 
     takes = "images"
-    rules: ClassVar = {
-        "normalise": FLAG | one_of("auto"),
-        "components": whole(1),
-        "C": POSITIVE,
-        "seed": SEED,
-        "enough": whole(1) | NONE,
-    }
     sweeps = "C"
 
-    def __init__(
-        self,
-        normalise: bool | str = "auto",
-        components: int = 192,
-        C: float = 8.0,
-        seed: int = 0,
-        enough: int | None = 5000,
-    ) -> None:
-        self.normalise = normalise
-        self.components = components
-        self.C = C
-        self.seed = seed
-        self.enough = enough
+    normalise: Annotated[bool | str, FLAG | one_of("auto")] = "auto"
+    components: Annotated[int, whole(1)] = 192
+    C: Annotated[float, POSITIVE] = 8.0
+    seed: Seed = 0
+    enough: Annotated[int | None, whole(1) | NONE] = 5000
 
     def _fit(self, examples: Examples) -> None:
         self.chain_, images, y, weights = self._prepare(examples)

@@ -1,6 +1,6 @@
 """What the networks share as estimators. PyTorch is imported only to train."""
 
-from typing import Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -10,10 +10,12 @@ from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples, sample_rows
 from glyphlab.steps.networks.layers import Architecture, Layer
 from glyphlab.steps.networks.plan import Augmentation, Plan, Scaling
-from glyphlab.steps.rules import NONE, POSITIVE, SEED, Rule, number, one_of
+from glyphlab.steps.rules import NONE, number, one_of
 
 DEVICE = one_of("auto", "cpu", "cuda", "mps")
 STRENGTH = number(0, 3)
+Device = Annotated[str, DEVICE]
+Validation = Annotated[float | None, NONE | number(0.01, 0.5)]
 
 MAX_PARAMETERS = 100_000_000  # Training holds about 30 bytes for each.
 _PREDICTING_VALUES = 2**19  # A batch's layers, as float32, should stay in the cache.
@@ -44,12 +46,6 @@ class Network(Classifier):
     kept_epoch_ : the epoch whose weights were kept
     """
 
-    rules: ClassVar[dict[str, Rule]] = {
-        "learning_rate": POSITIVE,
-        "validation": NONE | number(0.01, 0.5),
-        "seed": SEED,
-        "device": DEVICE,
-    }
     validation: float | None
     seed: int
     device: str

@@ -1,20 +1,22 @@
 """glyphlab's own convolutional network."""
 
 import math
-from typing import ClassVar
+from dataclasses import KW_ONLY
+from typing import Annotated
 
 import numpy as np
 
 from glyphlab.graph.builder import Graph, Value
-from glyphlab.steps.networks.base import STRENGTH, Network, enough_epochs
+from glyphlab.steps.networks.base import STRENGTH, Device, Network, Validation, enough_epochs
 from glyphlab.steps.networks.layers import Layer, Shape
 from glyphlab.steps.networks.plan import Plan
-from glyphlab.steps.rules import NONE, POSITIVE, whole
+from glyphlab.steps.rules import NONE, POSITIVE, Seed, whole, with_parameters
 
 _SHIFTS = [(0, 0), (1, 1), (-1, -1), (1, -1), (-1, 1)]  # (down, right) for each view.
 _BATCH_VALUES = 2**26  # Large images get smaller batches, to bound memory.
 
 
+@with_parameters
 class CNN(Network):
     """A fast, accurate convolutional network for any image size, scaled by width and epochs.
 
@@ -34,46 +36,23 @@ class CNN(Network):
     batch : the most images in one step; None is 128, or fewer for few or large images
     validation : the share of images to hold out and score after each epoch
     seed : decides the first weights, the order of images, their changes and the held-out images
-    device : where to train; 'auto' is CUDA if present, else the CPU
+    device : where to train; 'auto' is CUDA if usable, else the CPU
     """
 
     takes = "images"
-    rules: ClassVar = Network.rules | {
-        "width": whole(1),
-        "depth": whole(4, 12),
-        "epochs": NONE | POSITIVE,
-        "seconds": NONE | POSITIVE,
-        "augment": NONE | STRENGTH,
-        "views": NONE | whole(1, len(_SHIFTS)),
-        "batch": NONE | whole(4),
-    }
 
-    def __init__(
-        self,
-        width: int = 32,
-        *,
-        depth: int = 5,
-        epochs: float | None = None,
-        seconds: float | None = None,
-        augment: float | None = None,
-        views: int | None = None,
-        learning_rate: float = 0.05,
-        batch: int | None = None,
-        validation: float | None = None,
-        seed: int = 0,
-        device: str = "auto",
-    ) -> None:
-        self.width = width
-        self.depth = depth
-        self.epochs = epochs
-        self.seconds = seconds
-        self.augment = augment
-        self.views = views
-        self.learning_rate = learning_rate
-        self.batch = batch
-        self.validation = validation
-        self.seed = seed
-        self.device = device
+    width: Annotated[int, whole(1)] = 32
+    _: KW_ONLY
+    depth: Annotated[int, whole(4, 12)] = 5
+    epochs: Annotated[float | None, NONE | POSITIVE] = None
+    seconds: Annotated[float | None, NONE | POSITIVE] = None
+    augment: Annotated[float | None, NONE | STRENGTH] = None
+    views: Annotated[int | None, NONE | whole(1, len(_SHIFTS))] = None
+    learning_rate: Annotated[float, POSITIVE] = 0.05
+    batch: Annotated[int | None, NONE | whole(4)] = None
+    validation: Validation = None
+    seed: Seed = 0
+    device: Device = "auto"
 
     def _hidden_layers(self) -> list[Layer]:
         layers: list[Layer] = []

@@ -1,16 +1,18 @@
 """LeNet, as most tutorials teach it."""
 
 import math
-from typing import ClassVar
+from dataclasses import KW_ONLY
+from typing import Annotated
 
 import numpy as np
 
-from glyphlab.steps.networks.base import STRENGTH, Network
+from glyphlab.steps.networks.base import STRENGTH, Device, Network, Validation
 from glyphlab.steps.networks.layers import Layer
 from glyphlab.steps.networks.plan import Plan
-from glyphlab.steps.rules import NONE, POSITIVE, number, tuple_of, whole
+from glyphlab.steps.rules import NONE, POSITIVE, Seed, number, tuple_of, whole, with_parameters
 
 
+@with_parameters
 class LeNet(Network):
     """The classic small convolutional network: 5x5 convolutions with pooling, trained by SGD.
 
@@ -26,46 +28,23 @@ class LeNet(Network):
     augment : the strength of random changes to the training images: 0 is none, and 1 is usual
     validation : the share of images to hold out and score after each epoch
     seed : decides the first weights, the order of images, their changes and the held-out images
-    device : where to train; 'auto' is CUDA if present, else the CPU
+    device : where to train; 'auto' is CUDA if usable, else the CPU
     """
 
     takes = "images"
-    rules: ClassVar = Network.rules | {
-        "filters": tuple_of(whole(1)),
-        "hidden": whole(1),
-        "momentum": number(0, 0.999),
-        "weight_decay": number(0),
-        "batch": whole(1),
-        "epochs": NONE | POSITIVE,
-        "augment": STRENGTH,
-    }
 
-    def __init__(
-        self,
-        filters: tuple[int, ...] = (20, 50),
-        *,
-        hidden: int = 500,
-        learning_rate: float = 0.05,
-        momentum: float = 0.9,
-        weight_decay: float = 1e-5,
-        batch: int = 100,
-        epochs: float | None = None,
-        augment: float = 0.0,
-        validation: float | None = None,
-        seed: int = 0,
-        device: str = "auto",
-    ) -> None:
-        self.filters = filters
-        self.hidden = hidden
-        self.learning_rate = learning_rate
-        self.momentum = momentum
-        self.weight_decay = weight_decay
-        self.batch = batch
-        self.epochs = epochs
-        self.augment = augment
-        self.validation = validation
-        self.seed = seed
-        self.device = device
+    filters: Annotated[tuple[int, ...], tuple_of(whole(1))] = (20, 50)
+    _: KW_ONLY
+    hidden: Annotated[int, whole(1)] = 500
+    learning_rate: Annotated[float, POSITIVE] = 0.05
+    momentum: Annotated[float, number(0, 0.999)] = 0.9
+    weight_decay: Annotated[float, number(0)] = 1e-5
+    batch: Annotated[int, whole(1)] = 100
+    epochs: Annotated[float | None, NONE | POSITIVE] = None
+    augment: Annotated[float, STRENGTH] = 0.0
+    validation: Validation = None
+    seed: Seed = 0
+    device: Device = "auto"
 
     def _hidden_layers(self) -> list[Layer]:
         layers, shape = [], (*self.shape_in_, 1)

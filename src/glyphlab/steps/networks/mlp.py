@@ -1,14 +1,25 @@
 """A network of dense layers."""
 
 import math
-from typing import ClassVar
+from dataclasses import KW_ONLY
+from typing import Annotated
 
 import numpy as np
 
-from glyphlab.steps.networks.base import Network, enough_epochs
+from glyphlab.steps.networks.base import Device, Network, Validation, enough_epochs
 from glyphlab.steps.networks.layers import ACTIVATIONS, Layer
 from glyphlab.steps.networks.plan import Plan
-from glyphlab.steps.rules import FLAG, NONE, POSITIVE, number, one_of, tuple_of, whole
+from glyphlab.steps.rules import (
+    FLAG,
+    NONE,
+    POSITIVE,
+    Seed,
+    number,
+    one_of,
+    tuple_of,
+    whole,
+    with_parameters,
+)
 
 # What None means, for each optimizer.
 _DEFAULTS = {
@@ -20,6 +31,7 @@ _RPROP_EPOCHS = 300
 _RPROP_VALUES = 2**21  # Its gradient is summed over all rows, a part of this size at a time.
 
 
+@with_parameters
 class MLP(Network):
     """A neural network of dense layers, trained by Adam, SGD or Rprop+.
 
@@ -49,76 +61,31 @@ class MLP(Network):
     patience : how many epochs early stopping waits for a lower loss
     restarts : train this many times from fresh weights, and keep the lowest (validation) loss
     seed : decides the first weights, the order of rows and the held-out rows
-    device : where to train; 'auto' is CUDA if present, else the CPU
+    device : where to train; 'auto' is CUDA if usable, else the CPU
     """
 
-    rules: ClassVar = Network.rules | {
-        "hidden": tuple_of(whole(1)) | whole(1),
-        "activation": one_of(*ACTIVATIONS),
-        "output": one_of("softmax", "logistic"),
-        "loss": one_of("cross_entropy", "squared_error"),
-        "optimizer": one_of(*_DEFAULTS),
-        "learning_rate": NONE | POSITIVE,
-        "schedule": one_of("linear", "constant"),
-        "momentum": number(0, 0.999),
-        "batch": NONE | whole(1),
-        "epochs": NONE | POSITIVE,
-        "dropout": number(0, 0.95),
-        "weight_decay": NONE | number(0),
-        "smoothing": NONE | number(0, 0.5),
-        "center": FLAG,
-        "threshold": number(0),
-        "early_stopping": FLAG,
-        "patience": whole(1),
-        "restarts": whole(1),
-    }
-
-    def __init__(
-        self,
-        hidden: tuple[int, ...] | int = (256,),
-        *,
-        activation: str = "relu",
-        output: str = "softmax",
-        loss: str = "cross_entropy",
-        optimizer: str = "adam",
-        learning_rate: float | None = None,
-        schedule: str = "linear",
-        momentum: float = 0.9,
-        batch: int | None = None,
-        epochs: float | None = None,
-        dropout: float = 0.0,
-        weight_decay: float | None = None,
-        smoothing: float | None = None,
-        center: bool = True,
-        threshold: float = 0.01,
-        validation: float | None = None,
-        early_stopping: bool = False,
-        patience: int = 10,
-        restarts: int = 1,
-        seed: int = 0,
-        device: str = "auto",
-    ) -> None:
-        self.hidden = hidden
-        self.activation = activation
-        self.output = output
-        self.loss = loss
-        self.optimizer = optimizer
-        self.learning_rate = learning_rate
-        self.schedule = schedule
-        self.momentum = momentum
-        self.batch = batch
-        self.epochs = epochs
-        self.dropout = dropout
-        self.weight_decay = weight_decay
-        self.smoothing = smoothing
-        self.center = center
-        self.threshold = threshold
-        self.validation = validation
-        self.early_stopping = early_stopping
-        self.patience = patience
-        self.restarts = restarts
-        self.seed = seed
-        self.device = device
+    hidden: Annotated[tuple[int, ...] | int, tuple_of(whole(1)) | whole(1)] = (256,)
+    _: KW_ONLY
+    activation: Annotated[str, one_of(*ACTIVATIONS)] = "relu"
+    output: Annotated[str, one_of("softmax", "logistic")] = "softmax"
+    loss: Annotated[str, one_of("cross_entropy", "squared_error")] = "cross_entropy"
+    optimizer: Annotated[str, one_of(*_DEFAULTS)] = "adam"
+    learning_rate: Annotated[float | None, NONE | POSITIVE] = None
+    schedule: Annotated[str, one_of("linear", "constant")] = "linear"
+    momentum: Annotated[float, number(0, 0.999)] = 0.9
+    batch: Annotated[int | None, NONE | whole(1)] = None
+    epochs: Annotated[float | None, NONE | POSITIVE] = None
+    dropout: Annotated[float, number(0, 0.95)] = 0.0
+    weight_decay: Annotated[float | None, NONE | number(0)] = None
+    smoothing: Annotated[float | None, NONE | number(0, 0.5)] = None
+    center: Annotated[bool, FLAG] = True
+    threshold: Annotated[float, number(0)] = 0.01
+    validation: Validation = None
+    early_stopping: Annotated[bool, FLAG] = False
+    patience: Annotated[int, whole(1)] = 10
+    restarts: Annotated[int, whole(1)] = 1
+    seed: Seed = 0
+    device: Device = "auto"
 
     def _setting(self, name: str) -> float:
         value = getattr(self, name)

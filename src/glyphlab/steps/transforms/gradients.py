@@ -1,17 +1,18 @@
 """Features that say how much edge of each direction lies in each part of an image."""
 
-from typing import ClassVar
+from typing import Annotated
 
 import numpy as np
 
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Transform
-from glyphlab.steps.rules import POSITIVE, whole
-from glyphlab.steps.transforms.imaging import resize, scaled_shape
+from glyphlab.steps.rules import POSITIVE, whole, with_parameters
+from glyphlab.steps.transforms.resizing import resize, scaled_shape
 
 _SIDES = (24, 64)  # Smaller images are enlarged first, and larger ones shrunk.
 
 
+@with_parameters
 class Gradients(Transform):
     """Edge strength by direction and place, as a vector of unit length.
 
@@ -27,12 +28,10 @@ class Gradients(Transform):
 
     takes = "images"
     gives = "vectors"
-    rules: ClassVar = {"directions": whole(4, 64), "grid": whole(1, 32), "blur": POSITIVE}
 
-    def __init__(self, directions: int = 16, grid: int = 7, blur: float = 0.55) -> None:
-        self.directions = directions
-        self.grid = grid
-        self.blur = blur
+    directions: Annotated[int, whole(4, 64)] = 16
+    grid: Annotated[int, whole(1, 32)] = 7
+    blur: Annotated[float, POSITIVE] = 0.55
 
     def rows_needed(self) -> int:
         return 1

@@ -14,9 +14,10 @@ class InkTransform(Transform):
     def rows_needed(self) -> int:
         return 500
 
-    def _learn_polarity(self, x: np.ndarray) -> None:
+    def _fit(self, x: np.ndarray) -> tuple[int, ...]:
         mean = x.mean(axis=0)
         self.dark_ink_ = bool(mean @ _border_weights(self.shape_in_) > mean.mean())
+        return self.shape_in_
 
     def _ink(self, g: Graph, x: Value) -> tuple[Value, Value]:
         """How far each pixel stands out from its image's paper, and that paper's level."""

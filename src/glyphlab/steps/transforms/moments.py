@@ -1,15 +1,16 @@
 """Normalising a symbol's position, slant and size by the moments of its ink."""
 
-from typing import Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 
 from glyphlab.graph.builder import Graph, Value
-from glyphlab.steps.rules import POSITIVE, whole
-from glyphlab.steps.transforms.imaging import resize, scaled_shape
+from glyphlab.steps.rules import POSITIVE, whole, with_parameters
 from glyphlab.steps.transforms.ink import InkTransform
+from glyphlab.steps.transforms.resizing import resize, scaled_shape
 
 
+@with_parameters
 class Moments(InkTransform):
     """Centre each symbol, remove its slant and bring it to a standard size.
 
@@ -23,14 +24,12 @@ class Moments(InkTransform):
     """
 
     gives = "images"
-    rules: ClassVar = {"size": whole(4, 256), "spread": POSITIVE}
 
-    def __init__(self, size: int = 28, spread: float = 4.4) -> None:
-        self.size = size
-        self.spread = spread
+    size: Annotated[int, whole(4, 256)] = 28
+    spread: Annotated[float, POSITIVE] = 4.4
 
     def _fit(self, x: np.ndarray) -> tuple[int, ...]:
-        self._learn_polarity(x)
+        super()._fit(x)
         return self.size, self.size
 
     def emit(self, g: Graph, x: Value) -> Value:
@@ -55,10 +54,6 @@ class Deskew(InkTransform):
     """Centre each symbol and remove its slant, keeping its size and its shades."""
 
     gives = "images"
-
-    def _fit(self, x: np.ndarray) -> tuple[int, ...]:
-        self._learn_polarity(x)
-        return self.shape_in_
 
     def emit(self, g: Graph, x: Value) -> Value:
         ink, paper = self._ink(g, x)

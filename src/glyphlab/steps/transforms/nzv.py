@@ -1,6 +1,6 @@
 """Dropping pixels of near-zero variance."""
 
-from typing import ClassVar
+from typing import Annotated
 
 import numpy as np
 
@@ -8,9 +8,10 @@ from glyphlab.data.analysis.variance import near_zero_variance
 from glyphlab.errors import GlyphlabError
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Transform
-from glyphlab.steps.rules import number
+from glyphlab.steps.rules import number, with_parameters
 
 
+@with_parameters
 class NearZeroVariance(Transform):
     """Drop the pixels that are constant or nearly so, by the rule of R's caret.
 
@@ -25,11 +26,9 @@ class NearZeroVariance(Transform):
     """
 
     gives = "vectors"
-    rules: ClassVar = {"ratio": number(1), "distinct": number(0, 1)}
 
-    def __init__(self, ratio: float = 19, distinct: float = 0.1) -> None:
-        self.ratio = ratio
-        self.distinct = distinct
+    ratio: Annotated[float, number(1)] = 19
+    distinct: Annotated[float, number(0, 1)] = 0.1
 
     def _fit(self, x: np.ndarray) -> tuple[int, ...]:
         self.kept_ = np.flatnonzero(~near_zero_variance(x, self.ratio, self.distinct))

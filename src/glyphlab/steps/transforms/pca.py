@@ -3,7 +3,7 @@
 from contextlib import nullcontext
 from copy import copy
 from numbers import Integral
-from typing import ClassVar
+from typing import Annotated
 
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
@@ -11,13 +11,14 @@ from sklearn.utils.extmath import randomized_svd
 from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Transform
-from glyphlab.steps.rules import FLAG, NONE, SHARE, whole
+from glyphlab.steps.rules import FLAG, NONE, SHARE, whole, with_parameters
 from glyphlab.steps.variance import column_means, mean_squared_distance
 
 _ALWAYS_EXACT = 1500
 _SMALL = 1200  # Threads would save such a matrix under 0.1 s, and change its rounding.
 
 
+@with_parameters
 class PCA(Transform):
     """Keep the directions in which the data varies most.
 
@@ -34,14 +35,10 @@ class PCA(Transform):
     """
 
     gives = "vectors"
-    rules: ClassVar = {"components": whole(1) | SHARE, "whiten": FLAG, "sample": whole(2) | NONE}
 
-    def __init__(
-        self, components: int | float = 0.95, whiten: bool = False, sample: int | None = None
-    ) -> None:
-        self.components = components
-        self.whiten = whiten
-        self.sample = sample
+    components: Annotated[int | float, whole(1) | SHARE] = 0.95
+    whiten: Annotated[bool, FLAG] = False
+    sample: Annotated[int | None, whole(2) | NONE] = None
 
     def rows_needed(self) -> int | None:
         return self.sample
@@ -65,10 +62,9 @@ class PCA(Transform):
         else:
             variances, axes = _principal_axes(x, self.mean_, free)
             total = variances.sum() or 1
-        shares = variances / total
         largest = axes[np.arange(len(axes)), abs(axes).argmax(axis=1)]
         self.components_ = (axes * np.sign(largest)[:, None]).astype(np.float32)  # Fixes the signs.
-        self.explained_variance_, self.explained_variance_ratio_ = variances, shares
+        self.explained_variance_, self.explained_variance_ratio_ = variances, variances / total
         return self._cut()
 
     def keeping(self, components: int | float) -> "PCA":

@@ -1,15 +1,16 @@
 """Transforms that change each pixel or feature on its own."""
 
-from typing import ClassVar
+from typing import Annotated
 
 import numpy as np
 
 from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Transform
-from glyphlab.steps.rules import POSITIVE
+from glyphlab.steps.rules import POSITIVE, with_parameters
 
 
+@with_parameters
 class Contrast(Transform):
     """255 * (x / 255) ** power. Below 1 it thickens light strokes; above 1 it thins them.
 
@@ -20,10 +21,7 @@ class Contrast(Transform):
     power : the exponent
     """
 
-    rules: ClassVar = {"power": POSITIVE}
-
-    def __init__(self, power: float = 0.5) -> None:
-        self.power = power
+    power: Annotated[float, POSITIVE] = 0.5
 
     def _fit(self, x: np.ndarray) -> tuple[int, ...]:
         self.white_ = 255.0 if x.max() > 1 else 1.0

@@ -1,7 +1,7 @@
 """Multinomial logistic regression."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -11,13 +11,14 @@ from sklearn.utils.extmath import randomized_svd
 from glyphlab import cores, progress
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples, sample_rows
-from glyphlab.steps.rules import NONE, POSITIVE, SEED, whole
+from glyphlab.steps.rules import NONE, POSITIVE, Seed, whole, with_parameters
 from glyphlab.steps.variance import column_means, mean_squared_distance
 
 _AXES = 128
 _TYPICAL_CURVATURE = 0.02  # Of the log loss at a well-fitted image.
 
 
+@with_parameters
 class Logistic(Classifier):
     """Multinomial logistic regression with an L2 penalty, by L-BFGS.
 
@@ -35,21 +36,16 @@ class Logistic(Classifier):
     intercept_ : (classes,)
     """
 
-    rules: ClassVar = {"C": POSITIVE | NONE, "tol": POSITIVE, "iterations": whole(1), "seed": SEED}
-
-    def __init__(
-        self, C: float | None = None, tol: float = 1e-4, iterations: int = 1000, seed: int = 0
-    ) -> None:
-        self.C = C
-        self.tol = tol
-        self.iterations = iterations
-        self.seed = seed
+    C: Annotated[float | None, POSITIVE | NONE] = None
+    tol: Annotated[float, POSITIVE] = 1e-4
+    iterations: Annotated[int, whole(1)] = 1000
+    seed: Seed = 0
 
     def _fit(self, examples: Examples) -> None:
         x, k = examples.x, len(self.classes_)
         self.mean_ = column_means(x)
         self.C_ = float(self.C or 10 / mean_squared_distance(x, self.mean_))
-        shares = (examples.weights / examples.weights.sum()).astype(np.float32)
+        weights = (examples.weights / examples.weights.sum()).astype(np.float32)
         # Two softmax columns share one model's weights, which halves their penalty.
         penalty = (2 if k == 2 else 1) / (self.C_ * examples.weights.sum())
         centred = x - self.mean_
@@ -67,8 +63,8 @@ class Logistic(Classifier):
                 truth = np.arange(len(logs)), examples.y[part]
                 errors = np.exp(np.maximum(logs, -30))  # Tiny floats are slow to multiply.
                 errors[truth] -= 1
-                errors *= shares[part, None]
-                return -float(logs[truth] @ shares[part]), errors.T @ centred[part], errors.sum(0)
+                errors *= weights[part, None]
+                return -float(logs[truth] @ weights[part]), errors.T @ centred[part], errors.sum(0)
 
             results = zip(*cores.thread_map(of_part, cores.slices(len(x), 2048)), strict=True)
             loss, slope, level = (np.sum(terms, axis=0, dtype=float) for terms in results)

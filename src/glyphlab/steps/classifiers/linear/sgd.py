@@ -1,7 +1,7 @@
 """Linear classifiers trained by stochastic gradient descent."""
 
 from itertools import combinations
-from typing import ClassVar
+from typing import Annotated
 
 import numpy as np
 from scipy.special import expit
@@ -10,7 +10,7 @@ from glyphlab import cores, progress
 from glyphlab.graph.builder import Graph, Value, check_size
 from glyphlab.steps.base import Classifier, Examples
 from glyphlab.steps.classifiers.svm.estimator import emit_pairwise_scores
-from glyphlab.steps.rules import NONE, POSITIVE, SEED, number, one_of, whole
+from glyphlab.steps.rules import NONE, POSITIVE, Seed, number, one_of, whole, with_parameters
 from glyphlab.steps.variance import column_means, mean_squared_distance
 
 _BATCH = 128
@@ -18,6 +18,7 @@ _MOMENTUM = 0.9
 _FEWEST_STEPS = 500
 
 
+@with_parameters
 class SGD(Classifier):
     """Two-class linear models, trained together by stochastic gradient descent with momentum.
 
@@ -39,30 +40,12 @@ class SGD(Classifier):
     intercept_ : (models,)
     """
 
-    rules: ClassVar = {
-        "loss": one_of("hinge", "log"),
-        "strategy": one_of("ova", "ovo"),
-        "alpha": number(0),
-        "epochs": whole(1) | NONE,
-        "rate": POSITIVE,
-        "seed": SEED,
-    }
-
-    def __init__(
-        self,
-        loss: str = "hinge",
-        strategy: str = "ova",
-        alpha: float = 1e-6,
-        epochs: int | None = None,
-        rate: float = 4.0,
-        seed: int = 0,
-    ) -> None:
-        self.loss = loss
-        self.strategy = strategy
-        self.alpha = alpha
-        self.epochs = epochs
-        self.rate = rate
-        self.seed = seed
+    loss: Annotated[str, one_of("hinge", "log")] = "hinge"
+    strategy: Annotated[str, one_of("ova", "ovo")] = "ova"
+    alpha: Annotated[float, number(0)] = 1e-6
+    epochs: Annotated[int | None, whole(1) | NONE] = None
+    rate: Annotated[float, POSITIVE] = 4.0
+    seed: Seed = 0
 
     def _signs(self) -> np.ndarray:
         """(classes, models): 1 or -1 for a class's side in a model, 0 if it has no part in it."""

@@ -1,7 +1,8 @@
 """The `svm` step: one machine for each pair of classes."""
 
 from copy import copy
-from typing import TYPE_CHECKING, Any, ClassVar
+from dataclasses import field
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
@@ -10,17 +11,18 @@ from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples, Sweep
 from glyphlab.steps.classifiers.dot_products import dots, emit_squared_norms, exact, squared_norms
 from glyphlab.steps.classifiers.svm.kernels import Kernel, KernelValues
-from glyphlab.steps.rules import NONE, POSITIVE, SEED, number, one_of, whole
+from glyphlab.steps.rules import NONE, POSITIVE, Seed, number, one_of, whole, with_parameters
 from glyphlab.steps.variance import column_means, mean_squared_distance
 from glyphlab.wording import counted
 
 if TYPE_CHECKING:
     from glyphlab.steps.classifiers.svm.pairs import Machines
 
-_SHARPNESS = 3.0  # Makes the softmax of margins a fair guess before any calibration.
+_INVERSE_TEMPERATURE = 3.0  # Makes the softmax of margins a fair guess before calibration.
 _MARGINS_AT_ONCE = 2**21
 
 
+@with_parameters
 class SVM(Classifier):
     """Kernel support vector machine, one class against one.
 
@@ -49,41 +51,18 @@ class SVM(Classifier):
     biases_ : (classes, classes) added to the row's margin against the column
     """
 
-    rules: ClassVar = {
-        "C": POSITIVE | NONE,
-        "kernel": one_of("rbf", "poly", "sigmoid", "linear"),
-        "gamma": POSITIVE | one_of("scale", "auto", "caret"),
-        "degree": whole(1, 20),
-        "coef0": number(),
-        "winner": one_of("votes", "margin"),
-        "tol": number(1e-5, 1),
-        "seed": SEED,
-        "enough": whole(1) | NONE,
-    }
     sweeps = "C"
-    C_: float
 
-    def __init__(
-        self,
-        C: float | None = None,
-        kernel: str = "rbf",
-        gamma: float | str = "scale",
-        degree: int = 3,
-        coef0: float = 0.0,
-        winner: str = "votes",
-        tol: float = 1e-3,
-        seed: int = 0,
-        enough: int | None = None,
-    ) -> None:
-        self.C = C
-        self.kernel = kernel
-        self.gamma = gamma
-        self.degree = degree
-        self.coef0 = coef0
-        self.winner = winner
-        self.tol = tol
-        self.seed = seed
-        self.enough = enough
+    C: Annotated[float | None, POSITIVE | NONE] = None
+    kernel: Annotated[str, one_of("rbf", "poly", "sigmoid", "linear")] = "rbf"
+    gamma: Annotated[float | str, POSITIVE | one_of("scale", "auto", "caret")] = "scale"
+    degree: Annotated[int, whole(1, 20)] = 3
+    coef0: Annotated[float, number()] = 0.0
+    winner: Annotated[str, one_of("votes", "margin")] = "votes"
+    tol: Annotated[float, number(1e-5, 1)] = 1e-3
+    seed: Seed = 0
+    enough: Annotated[int | None, whole(1) | NONE] = None
+    C_: float = field(init=False)
 
     def _fit(self, examples: Examples) -> None:
         self._fit_each([self], examples)
@@ -155,7 +134,7 @@ class SVM(Classifier):
         pull = g.op("Concat", *pulls, axis=1).reshape(k, k)
         margins = pull - g.op("Transpose", pull, perm=[0, 2, 1])
         margins = margins + self.biases_
-        scores = emit_pairwise_scores(margins, k) * _SHARPNESS
+        scores = emit_pairwise_scores(margins, k) * _INVERSE_TEMPERATURE
         if self.winner == "margin":
             return scores
         votes = g.op("Greater", margins, 0.0, dtype=bool).cast().reduce("Sum", 2, keep=False)

@@ -1,7 +1,7 @@
 """AdaBoost for any number of classes."""
 
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -10,11 +10,12 @@ from glyphlab.graph.builder import Graph, Value, check_size
 from glyphlab.steps.base import Classifier, Examples
 from glyphlab.steps.classifiers.trees.growing import FEATURES, Grower, importances
 from glyphlab.steps.classifiers.trees.table import Tree, TreeTable
-from glyphlab.steps.rules import POSITIVE, SEED, whole
+from glyphlab.steps.rules import POSITIVE, Seed, whole, with_parameters
 
-_SHARPNESS = 20.0  # Makes the softmax of vote shares a fair guess before any calibration.
+_INVERSE_TEMPERATURE = 20.0  # Makes the softmax of vote shares a fair guess before any calibration.
 
 
+@with_parameters
 class AdaBoost(Classifier):
     """AdaBoost (SAMME): each tree gives more weight to the images that the last one got wrong.
 
@@ -32,30 +33,12 @@ class AdaBoost(Classifier):
     feature_importances_ : (d,) each feature's share of the impurity removed
     """
 
-    rules: ClassVar = {
-        "trees": whole(1, 100_000),
-        "depth": whole(1),
-        "rate": POSITIVE,
-        "features": FEATURES,
-        "min_leaf": whole(1),
-        "seed": SEED,
-    }
-
-    def __init__(
-        self,
-        trees: int = 100,
-        depth: int = 12,
-        rate: float = 0.3,
-        features: int | float | str | None = "sqrt",
-        min_leaf: int = 3,
-        seed: int = 0,
-    ) -> None:
-        self.trees = trees
-        self.depth = depth
-        self.rate = rate
-        self.features = features
-        self.min_leaf = min_leaf
-        self.seed = seed
+    trees: Annotated[int, whole(1, 100_000)] = 100
+    depth: Annotated[int, whole(1)] = 12
+    rate: Annotated[float, POSITIVE] = 0.3
+    features: Annotated[int | float | str | None, FEATURES] = "sqrt"
+    min_leaf: Annotated[int, whole(1)] = 3
+    seed: Seed = 0
 
     def _fit(self, examples: Examples) -> None:
         grower = Grower(examples, self.depth, self.features, self.min_leaf, 2)
@@ -83,7 +66,7 @@ class AdaBoost(Classifier):
         self.feature_importances_ = importances(gains)
 
     def emit(self, g: Graph, x: Value) -> Value:
-        return self.table_.emit(g, x, len(self.classes_)) * _SHARPNESS
+        return self.table_.emit(g, x, len(self.classes_)) * _INVERSE_TEMPERATURE
 
     def details(self) -> dict[str, Any]:
         return {"splits": len(self.table_.features) - len(self.table_.values)}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 from scipy.special import softmax
@@ -16,12 +16,22 @@ from glyphlab.graph.builder import Graph, Value, check_size
 from glyphlab.steps.base import Classifier, Examples
 from glyphlab.steps.classifiers.trees.growing import importances
 from glyphlab.steps.classifiers.trees.table import Tree, TreeTable
-from glyphlab.steps.rules import FLAG, NONE, POSITIVE, SEED, SHARE, number, whole
+from glyphlab.steps.rules import (
+    FLAG,
+    NONE,
+    POSITIVE,
+    SHARE,
+    Seed,
+    number,
+    whole,
+    with_parameters,
+)
 
 _FEWEST_FEATURES = 8
 _GROWERS = 32  # Each holds megabytes of histograms. Fixed, so that threads do not change the trees.
 
 
+@with_parameters
 class Boosting(Classifier):
     """Gradient-boosted trees, grown by LightGBM with settings that suit pixels.
 
@@ -47,45 +57,17 @@ class Boosting(Classifier):
     feature_importances_ : (d,) each feature's share of the loss removed
     """
 
-    rules: ClassVar = {
-        "rounds": whole(1, 1_000_000),
-        "rate": POSITIVE,
-        "leaves": whole(2, 131_072),
-        "depth": whole(1, 1000) | NONE,
-        "min_leaf": whole(1, 10**9) | NONE,
-        "rows": SHARE,
-        "features": SHARE | NONE,
-        "bins": whole(2, 255),
-        "l2": number(0),
-        "random_splits": FLAG,
-        "seed": SEED,
-    }
-
-    def __init__(
-        self,
-        rounds: int = 100,
-        rate: float = 0.25,
-        leaves: int = 31,
-        depth: int | None = None,
-        min_leaf: int | None = None,
-        rows: float = 1.0,
-        features: float | None = None,
-        bins: int = 15,
-        l2: float = 0.1,
-        random_splits: bool = False,
-        seed: int = 0,
-    ) -> None:
-        self.rounds = rounds
-        self.rate = rate
-        self.leaves = leaves
-        self.depth = depth
-        self.min_leaf = min_leaf
-        self.rows = rows
-        self.features = features
-        self.bins = bins
-        self.l2 = l2
-        self.random_splits = random_splits
-        self.seed = seed
+    rounds: Annotated[int, whole(1, 1_000_000)] = 100
+    rate: Annotated[float, POSITIVE] = 0.25
+    leaves: Annotated[int, whole(2, 131_072)] = 31
+    depth: Annotated[int | None, whole(1, 1000) | NONE] = None
+    min_leaf: Annotated[int | None, whole(1, 10**9) | NONE] = None
+    rows: Annotated[float, SHARE] = 1.0
+    features: Annotated[float | None, SHARE | NONE] = None
+    bins: Annotated[int, whole(2, 255)] = 15
+    l2: Annotated[float, number(0)] = 0.1
+    random_splits: Annotated[bool, FLAG] = False
+    seed: Seed = 0
 
     def _fit(self, examples: Examples) -> None:
         lightgbm = _import_lightgbm()

@@ -1,6 +1,7 @@
 """Random forests and bagged trees."""
 
-from typing import Any, ClassVar
+from dataclasses import field
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -9,10 +10,11 @@ from glyphlab.graph.builder import Graph, Value, check_size
 from glyphlab.steps.base import Classifier, Examples
 from glyphlab.steps.classifiers.trees.growing import FEATURES, Grower, importances
 from glyphlab.steps.classifiers.trees.table import Tree, TreeTable
-from glyphlab.steps.classifiers.vote_scores import emit_share_scores
-from glyphlab.steps.rules import FLAG, NONE, SEED, whole
+from glyphlab.steps.classifiers.vote_scores import emit_vote_scores
+from glyphlab.steps.rules import FLAG, NONE, Seed, whole, with_parameters
 
 
+@with_parameters
 class Forest(Classifier):
     """Random forest: trees that each see a random part of the images and of the features.
 
@@ -34,33 +36,13 @@ class Forest(Classifier):
     feature_importances_ : (d,) each feature's share of the impurity removed
     """
 
-    rules: ClassVar = {
-        "trees": whole(1, 100_000),
-        "depth": whole(1) | NONE,
-        "features": FEATURES,
-        "min_leaf": whole(1),
-        "min_split": whole(1),
-        "bootstrap": FLAG,
-        "seed": SEED,
-    }
-
-    def __init__(
-        self,
-        trees: int = 100,
-        depth: int | None = None,
-        features: int | float | str | None = "sqrt",
-        min_leaf: int = 1,
-        min_split: int = 2,
-        bootstrap: bool = True,
-        seed: int = 0,
-    ) -> None:
-        self.trees = trees
-        self.depth = depth
-        self.features = features
-        self.min_leaf = min_leaf
-        self.min_split = min_split
-        self.bootstrap = bootstrap
-        self.seed = seed
+    trees: Annotated[int, whole(1, 100_000)] = 100
+    depth: Annotated[int | None, whole(1) | NONE] = None
+    features: Annotated[int | float | str | None, FEATURES] = "sqrt"
+    min_leaf: Annotated[int, whole(1)] = 1
+    min_split: Annotated[int, whole(1)] = 2
+    bootstrap: Annotated[bool, FLAG] = True
+    seed: Seed = 0
 
     def _fit(self, examples: Examples) -> None:
         grower = Grower(examples, self.depth, self.features, self.min_leaf, self.min_split)
@@ -86,12 +68,13 @@ class Forest(Classifier):
         self.feature_importances_ = importances(gains)
 
     def emit(self, g: Graph, x: Value) -> Value:
-        return emit_share_scores(g, self.table_.emit(g, x, len(self.classes_)))
+        return emit_vote_scores(g, self.table_.emit(g, x, len(self.classes_)))
 
     def details(self) -> dict[str, Any]:
         return {"splits": len(self.table_.features) - len(self.table_.values)}
 
 
+@with_parameters
 class Bagging(Forest):
     """Bagged trees: a forest whose splits consider every feature.
 
@@ -104,19 +87,6 @@ class Bagging(Forest):
     seed : sets the draws
     """
 
-    def __init__(
-        self,
-        trees: int = 25,
-        depth: int | None = None,
-        min_leaf: int = 1,
-        min_split: int = 2,
-        seed: int = 0,
-    ) -> None:
-        self.trees = trees
-        self.depth = depth
-        self.min_leaf = min_leaf
-        self.min_split = min_split
-        self.seed = seed
-
-    features = None
-    bootstrap = True
+    trees: Annotated[int, whole(1, 100_000)] = 25
+    features: None = field(default=None, init=False)
+    bootstrap: bool = field(default=True, init=False)

@@ -113,7 +113,7 @@ def _edges(ordered: np.ndarray) -> np.ndarray:
         quantiles = np.linspace(gaps[0], gaps[-1], 255)
         gaps = np.unique(gaps[np.searchsorted(gaps, quantiles)])
     low, high = ordered[gaps], ordered[gaps + 1]
-    middle = low / 2 + high / 2
+    midpoint = low / 2 + high / 2
     edges = np.full(256, np.inf, np.float32)
-    edges[: len(gaps)] = np.where(middle < high, middle, low)  # Neighbouring floats have no middle.
+    edges[: len(gaps)] = np.where(midpoint < high, midpoint, low)  # Adjacent floats have none.
     return edges

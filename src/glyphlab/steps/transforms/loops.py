@@ -1,14 +1,15 @@
 """Counting a symbol's closed loops."""
 
-from typing import ClassVar
+from typing import Annotated
 
 import numpy as np
 
 from glyphlab.graph.builder import Graph, Value
-from glyphlab.steps.rules import SHARE
+from glyphlab.steps.rules import SHARE, with_parameters
 from glyphlab.steps.transforms.ink import InkTransform
 
 
+@with_parameters
 class Loops(InkTransform):
     """Add the number of closed loops (two in an 8) as a last feature after the pixels.
 
@@ -18,13 +19,11 @@ class Loops(InkTransform):
     """
 
     gives = "vectors"
-    rules: ClassVar = {"threshold": SHARE}
 
-    def __init__(self, threshold: float = 0.4) -> None:
-        self.threshold = threshold
+    threshold: Annotated[float, SHARE] = 0.4
 
     def _fit(self, x: np.ndarray) -> tuple[int, ...]:
-        self._learn_polarity(x)
+        super()._fit(x)
         return (x.shape[1] + 1,)
 
     def emit(self, g: Graph, x: Value) -> Value:
@@ -54,10 +53,10 @@ def _count_enclosed(g: Graph, paper: Value, shape: tuple[int, ...]) -> Value:
 
     inner_paper = inner_rows(paper, 0)
 
-    def spread(x: Value) -> Value:
+    def flood(x: Value) -> Value:
         largest = g.op("Max", *(inner_rows(x, offset) for offset in (0, -1, 1, -w, w)))
         return g.op("Pad", largest * inner_paper, np.array([0, w, 0, w]), outside)
 
-    regions = g.until_stable(spread, paper * start)
+    regions = g.until_stable(flood, paper * start)
     own = np.where(start == outside, -1, start)
     return g.op("Equal", regions, own, dtype=bool).cast().reduce("Sum", 1)
