@@ -97,7 +97,7 @@ class Boosting(Classifier):
         for i, c in enumerate(classes):
             trees[i] = replace(trees[i], values=trees[i].values + priors[c] * np.array(columns))
         self.table_ = TreeTable(trees, np.empty((0, len(columns))))
-        gains = sum(grower.booster.feature_importance("gain") for grower in growers)
+        gains = np.sum([grower.booster.feature_importance("gain") for grower in growers], axis=0)
         self.feature_importances_ = importances(gains)
 
     def _settings(self, n: int, d: int, k: int) -> dict[str, Any]:
