@@ -52,7 +52,7 @@ def test_work_is_shared_and_the_winner_is_saved(data, jobs_run, monkeypatch):
     monkeypatch.setattr(
         pca, "_principal_axes", lambda *a: decompositions.append(1) or decompose(*a)
     )
-    jobs._transforms.clear()
+    jobs._remembered.cache_clear()
     run = tune(data, "pca([2, 0.5, 0.8]) | svm(C=[0.01, 1, 5])", out="run", report=False)
     assert (len(run["trials"]), len(jobs_run)) == (9, 3 * 3)
     assert len(decompositions) == 3 + 2  # One for each fold, the final check and the saved model.

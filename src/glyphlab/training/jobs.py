@@ -3,10 +3,9 @@
 A job is a pure function of its fields and the problem, so it can be cached or sent anywhere.
 """
 
-import threading
 import time
-from collections import OrderedDict
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -25,11 +24,6 @@ from glyphlab.validation.problem import Problem
 from glyphlab.validation.splits import Split
 
 _TRAINING_ROWS_SCORED = 1000
-_REMEMBERED = 16
-
-# Fitted transforms are small and slow to make, and the next job on a fold often wants the same.
-_transforms: OrderedDict[tuple[str, str], tuple[list[Transform], float]] = OrderedDict()
-_transforms_lock = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,19 +119,19 @@ def _features(job: Job, estimator: Any, images: np.ndarray) -> tuple[list[Transf
     # With all its components, one PCA serves every level.
     if isinstance(steps[-1], PCA) and not steps[-1].may_truncate(len(images), images[0].size):
         wanted, steps[-1].components = steps[-1].components, 1.0
-    key = job.fold, repr([(type(step), step.get_params()) for step in steps])
-    with _transforms_lock:
-        known = _transforms.get(key)
-    start = time.perf_counter()
-    if known is None:
+    known = _remembered(job.fold, repr([(type(step), step.get_params()) for step in steps]))
+    if not known:
+        start = time.perf_counter()
         steps[-1].fit(fit_transforms(steps[:-1], images))
-        known = steps, time.perf_counter() - start
-        with _transforms_lock:
-            _transforms[key] = known
-            if len(_transforms) > _REMEMBERED:
-                _transforms.popitem(last=False)
-    (*steps, last), seconds = known
+        known.append((steps, time.perf_counter() - start))
+    (*steps, last), seconds = known[0]
     start = time.perf_counter()
     steps.append(last.keeping(wanted) if isinstance(last, PCA) and wanted else last)
     x = apply_transforms(steps, images.reshape(len(images), -1))
     return steps, x, seconds + time.perf_counter() - start
+
+
+@lru_cache(16)
+def _remembered(fold: str, transforms: str) -> list[tuple[list[Transform], float]]:
+    """A place for fitted transforms. The next job on a fold often wants the same."""
+    return []
