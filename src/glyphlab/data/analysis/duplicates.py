@@ -28,12 +28,9 @@ def near_duplicate_groups(images: np.ndarray, labels: np.ndarray | None = None) 
     members = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
     rows = images.reshape(len(images), -1)
     axes = _sketch_axes(rows)
-
-    def within(which: np.ndarray) -> np.ndarray:
-        return _link(rows, which, axes, _codes(_hashes(_cropped(images, which))))
-
     groups = np.empty(len(images), np.int64)
-    groups[np.concatenate(members)] = np.concatenate(list(cores.thread_map(within, members)))
+    for which in members:
+        groups[which] = _link(rows, which, axes, _codes(_hashes(_cropped(images, which))))
     return _codes(codes * len(images) + groups)
 
 
