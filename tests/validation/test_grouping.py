@@ -114,6 +114,14 @@ def test_kinds_within_a_class_are_not_groups(digits):
     assert len(set(find_groups(*shuffled(x, kinds % 2), names=shuffled(names)[0]).groups)) >= 599
 
 
+def test_beside_near_duplicates_pixels_add_copies_but_no_looser_likeness(digits):
+    for noise, whole in ((4, True), (60, False)):
+        x, y, originals = (np.repeat(a, 2, 0) for a in copies(digits, 30, 5, turn=25, noise=noise))
+        x, y, originals, pairs = shuffled(x, y, originals, np.arange(300) // 2)
+        expected = originals if whole else pairs
+        np.testing.assert_array_equal(same(find_groups(x, y).groups), same(expected))
+
+
 def test_one_recording_of_each_class_is_scored_in_stretches(digits):
     rng = np.random.default_rng(0)
     drift = ndimage.gaussian_filter(rng.normal(0, 900, (200, 28, 28)), (3, 2, 2))

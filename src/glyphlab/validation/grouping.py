@@ -16,6 +16,7 @@ from glyphlab.data.analysis.evidence import (
 from glyphlab.data.analysis.neighbours import thumbnails
 
 _UNIFORM = 0.9  # A class is uniform if one group holds more of it than this.
+_COPY = 0.06  # Resampling and noise leave about this distance between aligned copies, at most.
 _STRETCHES = 5  # Into which a class that is all one run is cut.
 
 
@@ -152,10 +153,10 @@ def _by_order(known: _Known, evidence: Evidence) -> _Found:
 
 
 def _by_pixels(known: _Known, evidence: Evidence) -> _Found:
-    # Likeness has levels: copies of a photo, photos of a person. Once one level is grouped, pixels
-    # may add copies that were missed. Only names or order can say that new images lack the next.
-    grouped = np.mean(np.bincount(known.groups)[known.groups] > 1) > 1 / 3
-    if not evidence.clustered or (grouped and not evidence.copied):
+    # Likeness has levels: copies of a photo, photos of a person. The more of one is grouped, the
+    # closer what pixels add must be: only names or order can say that new images lack the next.
+    grouped = np.mean(np.bincount(known.groups)[known.groups] > 1)
+    if not evidence.clustered or evidence.distance * np.sqrt(grouped) > _COPY:
         return None
     return known.spread(find_clusters(thumbnails(known.images[known.firsts]), evidence.y)), (
         "The images come in sets that match closely once aligned, as frames or turned copies do, "

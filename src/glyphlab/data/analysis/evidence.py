@@ -17,7 +17,6 @@ _SAMPLE = 400
 _SAMPLE_PAIRS = 500_000  # Large classes get a smaller sample,
 _SAMPLE_POOL = 8000  # and only as many classes as hold about this many images are searched.
 _REACHES = (1, 2, 4, 8, 16, 32, 64)
-_COPY = 0.09  # Resampling and noise leave less than this distance between aligned copies.
 _GAP = 2  # A neighbour this many times as far as the one before it is of another kind.
 
 
@@ -25,15 +24,15 @@ _GAP = 2  # A neighbour this many times as far as the one before it is of anothe
 class Evidence:
     """A sample's `rows`, the `nearest` row to each in its class, and the classes `y` of all rows.
 
-    `clustered` says whether the pixels alone show the images to come in sets, and `copied`
-    whether most images are all but equal to their nearest once aligned.
+    `clustered` says whether the pixels alone show the images to come in sets. A quarter of the
+    images lie within `distance` of their nearest.
     """
 
     y: np.ndarray
     rows: np.ndarray
     nearest: np.ndarray
     clustered: bool = False
-    copied: bool = False
+    distance: float = np.inf
 
     def for_keys(self, keys: np.ndarray) -> float:
         """The share of nearest neighbours that equal `keys` explain; 0 if they are not believed."""
@@ -77,8 +76,8 @@ def gather_evidence(images: np.ndarray, y: np.ndarray, which: np.ndarray) -> Evi
     second = find_neighbours(small, y[pool], np.unique(first.nearest[:, :2]))
     others = pool_sizes[rows] - 1
     clustered = _mutual(first, second, others) or _set_apart(first, others)
-    copied = bool(np.median(first.distances[:, 0]) < _COPY)
-    return Evidence(y, pool[rows], pool[first.nearest[:, 0]], clustered, copied)
+    distance = float(np.quantile(first.distances[:, 0], 1 / 4))
+    return Evidence(y, pool[rows], pool[first.nearest[:, 0]], clustered, distance)
 
 
 def name_keys(names: list[str]) -> Iterator[np.ndarray]:
