@@ -26,13 +26,17 @@ def check(rows, end="\n"):
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
-def test_every_byte(end):
-    assert check(np.arange(256).astype(str).reshape(16, 16).tolist(), end).dtype == np.uint8
+@pytest.mark.parametrize("form", ["{}", '"{}"'])
+def test_every_byte(form, end):
+    rows = [[form.format(16 * row + column) for column in range(16)] for row in range(16)]
+    assert check(rows, end).dtype == np.uint8
 
 
 @pytest.mark.parametrize("cell", ODD)
-def test_one_odd_cell_among_bytes(cell):
-    check([["1", "22", "255"], [cell, "0", cell], ["3", cell, "4"]], "\r\n")
+@pytest.mark.parametrize("form", ["{}", '"{}"'])
+def test_one_odd_cell_among_bytes(form, cell):
+    rows = [["1", "22", "255"], [cell, "0", cell], ["3", cell, "4"]]
+    check([list(map(form.format, row)) for row in rows], "\r\n")
 
 
 @pytest.mark.parametrize("odd", [[], ODD])

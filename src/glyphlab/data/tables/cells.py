@@ -1,6 +1,6 @@
 """The cells of many lines of delimited text at once.
 
-Plain 0 to 255 is read with array operations, which is over twice as fast as any library's parser.
+Plain 0 to 255 is read with array operations, which is about twice as fast as any library's parser.
 All other numbers are parsed by Arrow.
 """
 
@@ -51,27 +51,30 @@ class Cells:
 
     def numbers(self, columns: np.ndarray | slice) -> np.ndarray:
         """(rows, columns) uint8 if all are plain bytes, else float32 with NaN for non-numbers."""
-        first_row = self.text[: self.bounds[self.width]].count
-        plain = max(map(first_row, b'."')) < self.width / 2
-        short = np.diff(self.bounds[: self.width + 1])[columns].max() <= 5
-        values = self._plain_bytes(columns) if plain and short else None
+        first = self.text[: self.bounds[self.width]]
+        whole = first.count(b".") < self.width / 2  # Else trying for bytes would be wasted.
+        short = np.diff(self.bounds[: self.width + 1])[columns].max() <= 7
+        quoted = first.count(b'"') > self.width
+        values = self._plain_bytes(columns, quoted) if whole and short else None
         return self._floats(columns) if values is None else values
 
-    def _plain_bytes(self, columns: np.ndarray | slice) -> np.ndarray | None:
+    def _plain_bytes(self, columns: np.ndarray | slice, quoted: bool) -> np.ndarray | None:
         """The cells if all are 0 to 255 in digits alone: read at every byte, then picked out."""
-        digits = np.frombuffer(self.text, np.uint8) - np.uint8(48)
-        is_digit = digits < 10
+        codes = np.frombuffer(self.text, np.uint8)
+        digits, opens = codes - np.uint8(48), self.marks
+        is_digit = closes = digits < 10
+        if quoted:
+            is_quote = codes == _QUOTE
+            opens, closes = is_quote & np.roll(opens, 1), is_digit & np.roll(is_quote, -1)
         # At each position, the fourth byte back, the third, the second and the last.
-        fourth, third, second, last = (slice(at, at - 3 or None) for at in range(4))
+        fourth, third, second, last = (slice(at, at - 4) for at in range(4))
         three = is_digit[third] & is_digit[second]
         hundreds = digits[third] * three.view(np.uint8)
         values = digits[second] * is_digit[second].view(np.uint8) * np.uint8(10) + digits[last]
-        valid = (
-            self.marks[second] | is_digit[second] & self.marks[third] | three & self.marks[fourth]
-        )
-        valid &= is_digit[last] & (hundreds + (values > 55).view(np.uint8) < 3)
+        valid = opens[second] | is_digit[second] & opens[third] | three & opens[fourth]
+        valid &= closes[last] & (hundreds + (values > 55).view(np.uint8) < 3)
         values += hundreds * np.uint8(100)
-        ends = (self.bounds[1:] - 4).reshape(-1, self.width)
+        ends = (self.bounds[1:] - (4 + quoted)).reshape(-1, self.width)
         return values.take(ends)[:, columns] if valid.take(ends)[:, columns].all() else None
 
     def _floats(self, columns: np.ndarray | slice) -> np.ndarray:

@@ -82,6 +82,9 @@ class TextTable(Table):
                 first += length
 
     def _pieces(self) -> Iterator[bytes]:
+        # Once it has seen so large a block freed, glibc keeps freed memory instead of returning
+        # it to the system after every piece, which takes longer than parsing the piece.
+        np.empty(30 * 2**20, np.uint8)
         above = self._first_line - 1
         for piece in text.pieces_of(self._file, self._piece_size):
             if above > 0:
