@@ -107,6 +107,6 @@ def images_like(template: Template, source: Any) -> np.ndarray:
     """A stack in the template's convention, from pictures or from what `load_data` reads."""
     items = source if isinstance(source, list) else [source]
     spec = template.convention.spec
-    if items and all(is_one_picture(item, spec) for item in items):
+    if any(is_one_picture(item, spec) for item in items) and all(map(is_one_picture, items)):
         return np.array([template.prepare(pixels_of(i, spec.channels, DETAIL)) for i in items])
     return template.match(load_data(source, like=template, label_column="none")).images

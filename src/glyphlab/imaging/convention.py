@@ -5,7 +5,8 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
-from glyphlab.imaging.measures import border, bounds, centre_of_mass, stroke_width
+from glyphlab.imaging.measures import bounds, centre_of_mass, stroke_width
+from glyphlab.imaging.polarity import corners, has_light_ink, paper_of, plain_share
 from glyphlab.imaging.spec import ImageSpec
 
 DETAIL = 700  # Pixels on the shorter side that are enough to find a symbol's strokes.
@@ -61,7 +62,7 @@ class Convention:
         found = _Looks(sample)
         paper, ink = np.median(found.paper), np.median(found.ink)
         contrast = abs(ink - paper)
-        plain = np.abs(border(sample) - found.paper[:, None]) <= 0.08 * contrast
+        plain = plain_share(sample, 0.08 * contrast)
         alike = np.sign(found.ink - found.paper) == np.sign(ink - paper)
         if plain.mean() < 0.6 or alike.mean() < 0.95 or contrast < 16:
             return cls((h, w))
@@ -112,14 +113,12 @@ class Convention:
         found = np.zeros(len(images), bool)
         if self.kind == "photos":
             return found
-        light_ink = self.ink > self.paper
-        corners = images[:, :: images.shape[1] - 1 or 1, :: images.shape[2] - 1 or 1]
-        away = (corners.mean(axis=(1, 2)) - self.paper) / (self.ink - self.paper)
+        away = (corners(images).mean(axis=1) - self.paper) / (self.ink - self.paper)
+        least = 0.7 if self.kind == "strokes" else 0.55
         for at in np.flatnonzero(away > 0.3):
-            image = images[at] if light_ink else 255 - images[at]
-            edge, darkest, lightest = border(image), int(image.min()), int(image.max())
-            near_lightest = edge >= lightest - max(0.3 * (lightest - darkest), 24)
-            found[at] = near_lightest.mean() > (0.7 if self.kind == "strokes" else 0.55)
+            image, span = images[at], np.ptp(images[at])
+            plain = plain_share(image, max(0.3 * span, 24)) > least
+            found[at] = plain and (span <= 24 or has_light_ink(image) != (self.ink > self.paper))
         return found
 
     def is_tidy(self) -> bool:
@@ -143,10 +142,9 @@ class _Looks:
 
     def __init__(self, images: np.ndarray) -> None:
         h, w = images.shape[1:]
-        edge = np.sort(border(images), axis=1)
-        self.paper = edge[:, edge.shape[1] // 2].astype(np.float32)
+        self.paper = paper_of(images)
         darkest, lightest = images.min(axis=(1, 2)), images.max(axis=(1, 2))
-        self.ink = np.where(lightest - self.paper > self.paper - darkest, lightest, darkest)
+        self.ink = np.where(has_light_ink(images, self.paper), lightest, darkest)
         contrast = np.where(self.ink == self.paper, 1, self.ink - self.paper)
         ink = ((images - self.paper[:, None, None]) / contrast[:, None, None]).clip(0)
         self.marked = ink > 0.1

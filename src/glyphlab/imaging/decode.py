@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps, ImageSequence
 
 from glyphlab.errors import GlyphlabError, require
-from glyphlab.imaging.measures import border, quantile
+from glyphlab.imaging.polarity import paper_of
 
 MAX_PIXELS = 80_000_000
 # Pillow knows many more, and opens some of them by running other programs.
@@ -154,7 +154,7 @@ def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
         return image
     factor = min(size[0] / image.shape[0], size[1] / image.shape[1])
     height, width = (max(1, round(side * factor)) for side in image.shape)
-    resized = np.full(size, quantile(border(image)), np.uint8)
+    resized = np.full(size, paper_of(image), np.uint8)
     top, left = (size[0] - height) // 2, (size[1] - width) // 2
     scaled = Image.fromarray(image).resize(
         (width, height), Image.Resampling.HAMMING, reducing_gap=4

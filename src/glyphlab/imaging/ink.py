@@ -126,6 +126,10 @@ def _clutter(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
     h, w = shape
     outer = [m for m in marks if min(m.top, m.left, h - m.bottom, w - m.right) == 0]
     inner = [m for m in marks if min(m.top, m.left, h - m.bottom, w - m.right) > 0]
+    if (sides := [m for m in outer if _is_cell_edge(m, shape, 6 if inner else 12)]) and all(
+        m in sides or max(m.ink.shape) < min(h, w) / 4 for m in outer
+    ):
+        return sides  # Were they strokes of a tight crop, the rest of it would touch an edge too.
     if not outer or not inner:
         return []
     height, stroke = usual_height(inner), inner[0].stroke
@@ -147,6 +151,16 @@ def _clutter(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
         return m.stroke > 2.5 * stroke or m.height > 2.5 * height or m.width > 6 * m.height
 
     return list(filter(is_unlike, outer))
+
+
+def _is_cell_edge(mark: Mark, shape: tuple[int, ...], parts: int) -> bool:
+    """Whether a mark runs along most of a side, within one of so many `parts` from the edge."""
+    h, w = shape
+    band = math.ceil(min(h, w) / parts)
+    rows = slice(max(band - mark.top, 0), max(h - band - mark.top, 0))
+    columns = slice(max(band - mark.left, 0), max(w - band - mark.left, 0))
+    long = mark.height > 0.7 * h or mark.width > 0.7 * w
+    return bool(long and mark.ink[rows, columns].sum() < 0.05 * mark.mass)
 
 
 def main_symbol(marks: list[Mark]) -> Mark:

@@ -7,21 +7,25 @@ from PIL import Image
 from scipy import ndimage
 
 from glyphlab.imaging.measures import border, quantile, runs
+from glyphlab.imaging.polarity import has_light_ink, paper_of, plain_share
 
 _FAINTEST = 0.035  # Of the paper's brightness. Anything fainter is not ink.
 _SURELY_INK = 0.25
 _SMOOTH_ABOVE = 0.012  # Grain, in the same unit.
 _COARSE_SIDE = 40
+_SMALL_SIDE = 48
 
 
 def depth_of_ink(grey: np.ndarray) -> tuple[np.ndarray, float]:
     """How much each pixel differs from the paper around it, and up to what depth that is grain."""
-    light = _has_light_ink(grey)
+    light = _is_light(grey)
     picture = (255 - grey if light else grey).astype(np.float32)
     side = math.sqrt(grey.size)
-    window = side / 2.5
+    # A window must be wider than the strokes, and those of a small, tight crop may fill it.
+    bold = side < _SMALL_SIDE and np.mean(picture < 0.4 * picture.max()) > 0.2
+    window = 2 * side if bold else side / 2.5
     depth, grain = _depth(picture, window, shaded=not light)
-    if side < 48:
+    if side < _SMALL_SIDE:
         return depth, max(3 * grain, _FAINTEST)
     if grain > _SMOOTH_ABOVE:
         picture = ndimage.gaussian_filter(picture, 0.6 if side < 200 else 1.0)
@@ -54,21 +58,32 @@ def _depth(picture: np.ndarray, window: float, shaded: bool) -> tuple[np.ndarray
         inner = (paper[reach:-reach, reach:-reach] - picture) / unit
         depth = np.where(depth > max(_SURELY_INK, 0.5 * strongest(inner)), depth, inner)
     sample = depth[::step, ::step]
+    sample = sample[sample <= sample.min() + _SURELY_INK]  # In a tight crop, most may be ink.
     usual = quantile(sample, 0.45)
     return depth - np.float32(usual), usual - quantile(sample, 0.13)
 
 
-def _has_light_ink(grey: np.ndarray) -> bool:
-    """Ink is what departs furthest from its surroundings, and is rarer than they are."""
+def _is_tight_crop(grey: np.ndarray) -> bool:
+    """Whether strong ink reaches all four sides, and all else is one flat paper."""
+    away = np.abs(grey - paper_of(grey)) / max(np.ptp(grey), 1)
+    reaches = all(side.max() > 0.3 for side in (away[0], away[-1], away[:, 0], away[:, -1]))
+    paper, ink = np.mean(away < 0.1), np.mean(away > 0.7)
+    return bool(reaches and paper + ink > 0.6 and ink < 0.6)
+
+
+def _is_light(grey: np.ndarray) -> bool:
+    """`has_light_ink` for a picture whose paper may be shaded, framed, or lie on a table."""
     factor = max(1, int(math.sqrt(grey.size) / (4 * _COARSE_SIDE)))
     image = Image.fromarray(grey).reduce(factor)
     values = np.asarray(image, np.float32)
-    edge = border(values)
-    paper, span = quantile(edge), np.ptp(values)
-    plain = np.mean(np.abs(edge - paper) <= 0.1 * span) > 0.6
-    if values.size < 48 * 48 or (plain and np.mean(np.abs(values - paper) <= 0.1 * span) > 0.7):
-        residue = values - (paper if plain else quantile(values))
-        return bool((residue * residue * residue).sum() > 0)
+    paper, span = paper_of(values), np.ptp(values)
+    plain = plain_share(values, 0.1 * span) > 0.6
+    bare = plain and np.mean(np.abs(values - paper) <= 0.1 * span) > 0.7
+    if bare or values.size < _SMALL_SIDE**2 or _is_tight_crop(values):
+        h, w = values.shape
+        inside = values[h // 7 : h - h // 7, w // 7 : w - w // 7]
+        framed = plain_share(inside, 0.15 * span) > 0.9 and np.ptp(inside) > span / 2
+        return bool(has_light_ink(inside if framed else values))
     coarse = np.asarray(image.reduce(max(1, int(math.sqrt(values.size) / _COARSE_SIDE))))
     around = Image.fromarray(ndimage.median_filter(coarse, 11))
     residue = values - np.asarray(around.resize(image.size, Image.Resampling.BILINEAR))

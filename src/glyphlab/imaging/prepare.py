@@ -7,7 +7,10 @@ from PIL import Image, ImageOps
 
 from glyphlab.imaging.convention import Convention
 from glyphlab.imaging.framing import frame
-from glyphlab.imaging.measures import border, quantile, trimmed
+from glyphlab.imaging.measures import trimmed
+from glyphlab.imaging.polarity import paper_of, plain_share
+
+_THICKEST_PEN = 0.22  # Of a symbol's longer side.
 
 
 def bring_to(convention: Convention, grey: np.ndarray) -> np.ndarray:
@@ -17,8 +20,15 @@ def bring_to(convention: Convention, grey: np.ndarray) -> np.ndarray:
     if convention.kind == "strokes":
         from glyphlab.imaging.ink import find_marks, main_symbol  # SciPy is slow to import.
 
-        marks, _ = find_marks(grey)
-        return frame(main_symbol(marks).ink if marks else np.zeros((1, 1)), convention)
+        marks, factor = find_marks(grey)
+        if not marks:
+            return frame(np.zeros((1, 1)), convention)
+        symbol = main_symbol(marks)
+        h, w = np.divide(grey.shape, factor)
+        fills_square = h == w and min(symbol.ink.shape) > 0.8 * h
+        # Only a narrow symbol that was stretched to a square has so thick a stroke.
+        stretched = fills_square and symbol.stroke > _THICKEST_PEN * h
+        return frame(symbol.ink.repeat(2 if stretched else 1, axis=0), convention)
     if convention.kind == "shapes":
         if convention.is_reversed_in(grey[None])[0]:
             grey = 255 - grey
@@ -32,13 +42,10 @@ def bring_to(convention: Convention, grey: np.ndarray) -> np.ndarray:
 
 def _around_shape(grey: np.ndarray, convention: Convention) -> np.ndarray:
     """The shape on its plain background, with the convention's margins and proportions."""
-    edge = border(grey)
-    paper, span = quantile(edge), int(np.ptp(grey))
-    if not span or np.mean(np.abs(edge - paper) <= 0.08 * span) < 0.6:
+    span = int(np.ptp(grey))
+    if not span or plain_share(grey, 0.08 * span) < 0.6:
         return grey
-    shape = trimmed(
-        (grey - np.float32(paper)) * np.sign(convention.ink - convention.paper), span / 8
-    )
+    shape = trimmed((grey - paper_of(grey)) * np.sign(convention.ink - convention.paper), span / 8)
     factor = max(np.divide(shape.shape, convention.size)) / convention.extent
     sides = zip(convention.size, shape.shape, strict=True)
     room = [max(round(side * factor) - own, 0) for side, own in sides]
@@ -66,7 +73,7 @@ def _is_writing(grey: np.ndarray) -> bool:
     if not marks:
         return False
     symbol = main_symbol(marks)
-    if symbol.stroke > 0.22 * max(symbol.ink.shape):
+    if symbol.stroke > _THICKEST_PEN * max(symbol.ink.shape):
         return False
     small = np.asarray(Image.fromarray(grey).reduce(factor), np.float32)
     box = small[symbol.top : symbol.bottom, symbol.left : symbol.right]
