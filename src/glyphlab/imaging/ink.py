@@ -8,7 +8,7 @@ from PIL import Image
 from scipy import ndimage
 
 from glyphlab.imaging.measures import quantile, stroke_width
-from glyphlab.imaging.paper import depth_of_ink, strongest
+from glyphlab.imaging.paper import SMALLEST_CELL, depth_of_ink, strongest
 from glyphlab.imaging.ruling import erase_ruling
 
 _WORKING_PIXELS, _WORKING_SIDE = 900_000, 6000
@@ -126,10 +126,9 @@ def _clutter(marks: list[Mark], shape: tuple[int, ...]) -> list[Mark]:
     h, w = shape
     outer = [m for m in marks if min(m.top, m.left, h - m.bottom, w - m.right) == 0]
     inner = [m for m in marks if min(m.top, m.left, h - m.bottom, w - m.right) > 0]
-    if (sides := [m for m in outer if _is_cell_edge(m, shape, 6 if inner else 12)]) and all(
-        m in sides or max(m.ink.shape) < min(h, w) / 4 for m in outer
-    ):
-        return sides  # Were they strokes of a tight crop, the rest of it would touch an edge too.
+    edges = [m for m in outer if _is_cell_edge(m, shape, 6 if inner else 12)]
+    if edges and all(m in edges or max(m.ink.shape) < min(h, w) / 4 for m in outer):
+        return edges  # Were they strokes of a tight crop, the rest of it would touch a side too.
     if not outer or not inner:
         return []
     height, stroke = usual_height(inner), inner[0].stroke
@@ -159,7 +158,7 @@ def _is_cell_edge(mark: Mark, shape: tuple[int, ...], parts: int) -> bool:
     band = math.ceil(min(h, w) / parts)
     rows = slice(max(band - mark.top, 0), max(h - band - mark.top, 0))
     columns = slice(max(band - mark.left, 0), max(w - band - mark.left, 0))
-    long = mark.height > 0.7 * h or mark.width > 0.7 * w
+    long = min(h, w) >= SMALLEST_CELL and (mark.height > 0.7 * h or mark.width > 0.7 * w)
     return bool(long and mark.ink[rows, columns].sum() < 0.05 * mark.mass)
 
 

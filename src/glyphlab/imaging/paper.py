@@ -9,6 +9,8 @@ from scipy import ndimage
 from glyphlab.imaging.measures import border, quantile, runs
 from glyphlab.imaging.polarity import has_light_ink, paper_of, plain_share
 
+SMALLEST_CELL = 24  # Pixels. A smaller picture has no room for a symbol and its cell's edges.
+
 _FAINTEST = 0.035  # Of the paper's brightness. Anything fainter is not ink.
 _SURELY_INK = 0.25
 _SMOOTH_ABOVE = 0.012  # Grain, in the same unit.
@@ -25,8 +27,8 @@ def depth_of_ink(grey: np.ndarray) -> tuple[np.ndarray, float]:
     bold = side < _SMALL_SIDE and np.mean(picture < 0.4 * picture.max()) > 0.2
     window = 2 * side if bold else side / 2.5
     depth, grain = _depth(picture, window, shaded=not light)
-    if side < _SMALL_SIDE:
-        return depth, max(3 * grain, _FAINTEST)
+    if side < _SMALL_SIDE:  # Around a bold stroke, what seems grain is mostly its blurred edge.
+        return depth, _FAINTEST if bold else max(3 * grain, _FAINTEST)
     if grain > _SMOOTH_ABOVE:
         picture = ndimage.gaussian_filter(picture, 0.6 if side < 200 else 1.0)
         depth, grain = _depth(picture, window, shaded=not light)
@@ -64,9 +66,10 @@ def _depth(picture: np.ndarray, window: float, shaded: bool) -> tuple[np.ndarray
 
 
 def _is_tight_crop(grey: np.ndarray) -> bool:
-    """Whether strong ink reaches all four sides, and all else is one flat paper."""
+    """Whether strong ink on one flat paper reaches all sides, or two of a picture made square."""
     away = np.abs(grey - paper_of(grey)) / max(np.ptp(grey), 1)
-    reaches = all(side.max() > 0.3 for side in (away[0], away[-1], away[:, 0], away[:, -1]))
+    spans = [min(view[0].max(), view[-1].max()) > 0.3 for view in (away, away.T)]
+    reaches = any(spans) if grey.shape[0] == grey.shape[1] else all(spans)
     paper, ink = np.mean(away < 0.1), np.mean(away > 0.7)
     return bool(reaches and paper + ink > 0.6 and ink < 0.6)
 
@@ -82,8 +85,8 @@ def _is_light(grey: np.ndarray) -> bool:
     if bare or values.size < _SMALL_SIDE**2 or _is_tight_crop(values):
         h, w = values.shape
         inside = values[h // 7 : h - h // 7, w // 7 : w - w // 7]
-        framed = plain_share(inside, 0.15 * span) > 0.9 and np.ptp(inside) > span / 2
-        return bool(has_light_ink(inside if framed else values))
+        framed = min(h, w) >= SMALLEST_CELL and plain_share(inside, 0.1 * span) > 0.9
+        return bool(has_light_ink(values, paper_of(inside) if framed else paper))
     coarse = np.asarray(image.reduce(max(1, int(math.sqrt(values.size) / _COARSE_SIDE))))
     around = Image.fromarray(ndimage.median_filter(coarse, 11))
     residue = values - np.asarray(around.resize(image.size, Image.Resampling.BILINEAR))

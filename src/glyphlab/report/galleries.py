@@ -140,7 +140,7 @@ def suspects(answers: Answers, count: int) -> list[Tile]:
 
 
 def _source(data: Dataset, row: int) -> str:
-    return f"#{row + 1}" if data.ids is None else str(data.ids[row])
+    return data.origin(row) if data.ids is None else str(data.ids[row])
 
 
 def _sure(probability: float) -> str:

@@ -72,7 +72,7 @@ def _describe_data(facts: dict[str, Any], shares: bool = True) -> Iterator[str]:
             "Conflicting labels", f"{counted(copies['conflicting'], 'set')} of equal images"
         )
         for example in copies["conflicting_examples"][:5]:
-            yield _line("", f"images {listed(example['images'])}: {listed(example['labels'])}")
+            yield _line("", f"{'; '.join(example['origins'][:4])}: {listed(example['labels'])}")
     yield from _describe_classes(facts, shares)
 
 

@@ -42,6 +42,7 @@ class Suspects:
 
     rows: np.ndarray
     ids: np.ndarray | None
+    origins: list[str]
     labels: np.ndarray
     label_probability: np.ndarray
     suggested: np.ndarray
@@ -65,6 +66,7 @@ class Suspects:
             "suggested": self.suggested,
             "label_probability": self.label_probability,
             "suggested_probability": self.suggested_probability,
+            "origin": np.array(self.origins),
         }
         return csv_text(list(columns), list(columns.values()))
 
@@ -81,6 +83,7 @@ def suspect_labels(answers: Answers) -> Suspects:
     return Suspects(
         rows=rows,
         ids=None if ids is None else ids[rows],
+        origins=list(map(answers.data.origin, rows)),
         labels=answers.classes[answers.truth[places]],
         label_probability=given[order],
         suggested=answers.classes[predicted[places]],

@@ -10,6 +10,7 @@ from glyphlab.data.analysis.duplicates import image_hashes, near_duplicate_group
 from glyphlab.data.analysis.variance import near_zero_variance
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.labels.values import in_order
+from glyphlab.imaging.polarity import has_light_ink, paper_of, plain_share
 
 _EXAMPLES = 20
 _POLARITY_SAMPLE = 5000
@@ -36,15 +37,15 @@ def survey(data: Dataset) -> dict[str, Any]:
 def polarity(images: np.ndarray) -> str:
     """`light on dark`, `dark on light`, `mixed`, `full frame` (no plain background) or `blank`."""
     some = images[:: -(-len(images) // _POLARITY_SAMPLE)]
-    edge = np.concatenate([some[:, 0], some[:, -1], some[:, :, 0], some[:, :, -1]], axis=1)
-    low, ground, high = np.percentile(edge, [25, 50, 75], axis=1)
-    up, down = some.max(axis=(1, 2)) - ground, ground - some.min(axis=(1, 2))
-    marked = up + down > 0
-    if not marked.any():
+    some = some[np.ptp(some, axis=(1, 2)) > 0]
+    if not len(some):
         return "blank"
-    # Ink departs from its background in one direction only.
-    plain = high - low < (up + down) / 4
-    light, dark = (np.mean((plain & (a > 3 * b))[marked]) for a, b in ((up, down), (down, up)))
+    paper, darkest, lightest = paper_of(some), some.min(axis=(1, 2)), some.max(axis=(1, 2))
+    tolerance = (lightest - darkest) / 4
+    # Ink departs from its paper in one direction only.
+    one_sided = np.minimum(paper - darkest, lightest - paper) < tolerance
+    plain, is_light = one_sided & (plain_share(some, tolerance) > 0.6), has_light_ink(some)
+    light, dark = np.mean(plain & is_light), np.mean(plain & ~is_light)
     if light + dark < 0.6:
         return "full frame"
     if min(light, dark) > 0.05:
@@ -94,6 +95,7 @@ def _duplicates(data: Dataset) -> dict[str, Any]:
                 "images": [at + 1 for at in which]
                 if data.ids is None
                 else data.ids[which].tolist(),
+                "origins": list(map(data.origin, which)),
                 "labels": None if data.labels is None else data.labels[which].tolist(),
             }
             for which in members

@@ -3,6 +3,7 @@
 import numpy as np
 
 from glyphlab.graph.builder import Graph, Value
+from glyphlab.imaging.polarity import has_light_ink
 from glyphlab.steps.base import Transform
 
 
@@ -16,7 +17,8 @@ class InkTransform(Transform):
 
     def _fit(self, x: np.ndarray) -> tuple[int, ...]:
         mean = x.mean(axis=0)
-        self.dark_ink_ = bool(mean @ _border_weights(self.shape_in_) > mean.mean())
+        paper = mean @ _border_weights(self.shape_in_)
+        self.dark_ink_ = not has_light_ink(mean.reshape(self.shape_in_), paper)
         return self.shape_in_
 
     def _ink(self, g: Graph, x: Value) -> tuple[Value, Value]:
