@@ -39,7 +39,10 @@ def test_duplicates(x):
     x[2], x[5], x[8] = x[0], x[4], x[6] // 2
     found = glyphlab.inspect((x, labels))["duplicates"]
     assert (found["exact"], found["near"], found["conflicting"]) == (2, 1, 1)
-    assert found["conflicting_examples"] == [{"images": [5, 6], "labels": [0, 1]}]
+    origins = ["the array, image 5", "the array, image 6"]
+    assert found["conflicting_examples"] == [
+        {"images": [5, 6], "origins": origins, "labels": [0, 1]}
+    ]
 
 
 def test_overlap(x):

@@ -13,9 +13,9 @@ def four_answers():
 
 def test_the_csv_ranks_disputed_labels_and_names_their_images():
     assert glyphlab.suspect_labels(four_answers()).to_csv().splitlines() == [
-        "image,id,label,suggested,label_probability,suggested_probability",
-        "5,e,b,'=1+1,0.01,0.99",
-        "9,i,'=1+1,b,0.4,0.6",
+        "image,id,label,suggested,label_probability,suggested_probability,origin",
+        "5,e,b,'=1+1,0.01,0.99," + '"the array, image 5"',
+        "9,i,'=1+1,b,0.4,0.6," + '"the array, image 9"',
     ]
 
 

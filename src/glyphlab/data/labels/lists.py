@@ -56,7 +56,8 @@ class Listing:
     @classmethod
     def read(cls, file: File, count: int | None = None) -> Self:
         """A first row of unknown words is a header if, without it, there are `count` rows."""
-        is_json = next(filter(None, lines_of(file)), "").startswith('{"')
+        first = next(filter(None, lines_of(file)), "")
+        is_json = file.base.endswith((".jsonl", ".json")) or first.startswith('{"')
         rows = _json_rows(file) if is_json else read_rows(file)
         if not rows:
             raise GlyphlabError(f"{file.name} is empty.")
