@@ -24,7 +24,7 @@ def fit(recipe, seed, start):
     import glyphlab
 
     x, y, *_ = datasets.draw(datasets.load("sign-mnist"), 4000, seed)
-    glyphlab.make(recipe).fit(x[:200], y[:200])
+    glyphlab.train((x[:300], y[:300]), recipe, verbose=False)  # So that imports are not counted.
     start.wait()
     began = time.perf_counter()
     glyphlab.train((x, y), recipe, seed=seed, verbose=False)

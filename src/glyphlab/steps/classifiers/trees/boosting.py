@@ -28,7 +28,7 @@ from glyphlab.steps.rules import (
 )
 
 _FEWEST_FEATURES = 8
-_GROWERS = 32  # Each holds megabytes of histograms. Fixed, so that threads do not change the trees.
+_MOST_GROWERS = 32
 
 
 @with_parameters
@@ -80,9 +80,11 @@ class Boosting(Classifier):
         data = lightgbm.Dataset(examples.x, params=settings | binning).construct()
         # For two classes there is one tree a round, which speaks for the second.
         classes, columns = (np.arange(k), [1.0]) if k > 2 else (np.array([1]), [0.0, 1.0])
+        # A grower takes megabytes, and time to set up. The count must not depend on the threads.
+        count = min(len(classes), _MOST_GROWERS, 2 ** max(1, (n // 2000).bit_length()))
         growers = [
             _Grower(lightgbm.Booster(settings | {"seed": (self.seed + i) % 2**31}, data), own)
-            for i, own in enumerate(np.array_split(classes, min(len(classes), _GROWERS)))
+            for i, own in enumerate(np.array_split(classes, count))
         ]
         priors = np.log(np.bincount(examples.y, examples.weights))
         priors -= priors[0]
