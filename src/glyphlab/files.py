@@ -110,9 +110,11 @@ def output_kind(path: Path) -> str | None:
     return None
 
 
-def is_output(path: Path) -> bool:
-    """Whether a file is as `write_output` left it."""
-    return output_kind(path) not in (None, "edited")
+def outputs_in(folder: Path) -> set[str]:
+    """The names of the files that are as `write_output` left them."""
+    return {
+        name for name in _receipts(folder) if output_kind(folder / name) not in (None, "edited")
+    }
 
 
 def _receipts(folder: Path) -> dict[str, list[str]]:

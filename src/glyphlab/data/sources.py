@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from glyphlab.data.names import split_of
 from glyphlab.errors import GlyphlabError
-from glyphlab.files import RECEIPTS, is_file, is_output, user_path
+from glyphlab.files import RECEIPTS, is_file, outputs_in, user_path
 from glyphlab.wording import natural
 
 MAX_UNPACKED = 4 * 2**30  # Bytes that a packed file, a zip or a set of pictures, may become.
@@ -159,11 +159,15 @@ def _explained(name: str) -> Iterator[None]:
         raise GlyphlabError(f"Cannot read {name}: {reason}.") from error
 
 
+def _opener(path: Path) -> Callable[[], IO[bytes]]:
+    return lambda: path.open("rb")
+
+
 def on_disk(given: str | os.PathLike[str]) -> File:
     """The file at a path. A pipe is read at once, since readers start again at the top."""
     path = user_path(given)
     if is_file(path):
-        return File(str(path), (path.name,), partial(open, path, "rb"))
+        return File(str(path), (path.name,), _opener(path))
     content = bytearray()
     with _explained(str(path)), path.open("rb") as pipe:
         while piece := pipe.read(2**20):
@@ -183,15 +187,15 @@ def in_folder(root: Path) -> tuple[list[File], list[str]]:
         if (identity := (status.st_dev, status.st_ino or folder)) in seen:  # A link led back up.
             continue
         seen.add(identity)
-        has_outputs = entries.pop(RECEIPTS, None)
-        for name, entry in entries.items():
+        outputs = outputs_in(folder) if entries.pop(RECEIPTS, None) else ()
+        for name, entry in sorted(entries.items()):
             path, parts = folder / name, (*above, name)
             if _CLUTTER.fullmatch(name):
                 skipped.add(name)
             elif os.path.isdir(entry):  # noqa: PTH112  Path's own raises for a loop of links.
                 waiting.append((path, parts))
-            elif os.path.isfile(entry) and not (has_outputs and is_output(path)):  # noqa: PTH113
-                files.append(File(str(path), parts, partial(open, path, "rb")))
+            elif os.path.isfile(entry) and name not in outputs:  # noqa: PTH113
+                files.append(File(str(path), parts, _opener(path)))
             else:  # A model's answers, a link whose target is gone, or a pipe.
                 skipped.add("/".join(parts))
     return _in_order(files), sorted(skipped)

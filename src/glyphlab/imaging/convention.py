@@ -99,7 +99,8 @@ class Convention:
         """Fields that a later version added are ignored."""
         known = {field.name: saved[field.name] for field in fields(cls) if field.name in saved}
         known |= {name: tuple(saved[name]) for name in ("size", "centre")}
-        return cls(**known | {"ranges": tuple(map(tuple, saved["ranges"]))})
+        known["ranges"] = tuple(map(tuple, saved["ranges"]))
+        return cls(**known)
 
     def holds_for(self, image: np.ndarray) -> bool:
         """Whether `image` could be one of the set as it is."""

@@ -73,7 +73,7 @@ def split_pages(stream: IO[bytes], name: str) -> Iterator[bytes]:
 def _page_numbers(picture: Any) -> list[int]:
     if picture.format != "TIFF":  # The further frames of other formats are animations or previews.
         return [0]
-    kinds = [page.tag_v2.get(_SUBFILE_TYPE, 0) for page in ImageSequence.Iterator(picture)]
+    kinds = [picture.tag_v2.get(_SUBFILE_TYPE, 0) for _ in ImageSequence.Iterator(picture)]
     return [page for page, kind in enumerate(kinds) if not kind & _THUMBNAIL_OR_MASK] or [0]
 
 

@@ -79,7 +79,7 @@ def _is_light(grey: np.ndarray) -> bool:
     factor = max(1, int(math.sqrt(grey.size) / (4 * _COARSE_SIDE)))
     image = Image.fromarray(grey).reduce(factor)
     values = np.asarray(image, np.float32)
-    paper, span = paper_of(values), np.ptp(values)
+    paper, span = paper_of(values), float(np.ptp(values))
     plain = plain_share(values, 0.1 * span) > 0.6
     bare = plain and np.mean(np.abs(values - paper) <= 0.1 * span) > 0.7
     if bare or values.size < _SMALL_SIDE**2 or _is_tight_crop(values):

@@ -1,5 +1,6 @@
 """Arrays in IDX and .npy files. A header is believed only as far as the file bears it out."""
 
+import io
 import math
 import struct
 from collections.abc import Sequence
@@ -65,20 +66,12 @@ def _npy_header(start: bytes, stream: IO[bytes]) -> tuple[tuple[int, ...], bool,
 
 def _content(file: File, stream: IO[bytes], promised: int, shape: tuple[int, ...]) -> bytearray:
     """The rest of `stream`. Memory grows with what is there, not with what was promised."""
-    content = bytearray()
-    try:
-        here = stream.tell()
-        stream.fileno()
-        held = stream.seek(0, 2) - here  # A plain file tells its size at once.
-        stream.seek(here)
-    except OSError:
-        held = promised
+    if not isinstance(getattr(stream, "raw", None), io.FileIO):
         check_unpacked(f"{file.name}, by its header ({shown_size(shape)}),", promised)
-    if held == promised:
-        while len(content) <= promised and (piece := stream.read(2**20)):
-            content += piece
-        held = len(content)
-    if held != promised:
+    content = bytearray()
+    while len(content) <= promised and (piece := stream.read(2**20)):
+        content += piece
+    if (held := len(content)) != promised:
         found = f"only {held:,}: it is cut short" if held < promised else "more: it is damaged"
         raise GlyphlabError(
             f"The header of {file.name} promises {shown_size(shape)} values in {promised:,} "

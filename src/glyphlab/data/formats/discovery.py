@@ -23,7 +23,7 @@ from glyphlab.data.tables.delimited import TextTable, numbers_in
 from glyphlab.data.tables.roles import read_table
 from glyphlab.data.tables.text import top_rows
 from glyphlab.errors import GlyphlabError
-from glyphlab.files import is_output
+from glyphlab.files import outputs_in
 from glyphlab.wording import listed
 
 # Downloads often hold the same images in several of these. The first that is there is read.
@@ -41,9 +41,9 @@ def read_path(path: Path, context: LoadContext) -> Dataset:
     dataset = read_file(file, context)
     may_pair = context.seeks_labels and set(names.words(file.base)) & set(names.IMAGES)
     if may_pair and dataset.labels is None and path.is_file():
-        beside = [on_disk(other) for other in sorted(path.parent.iterdir()) if other.is_file()]
-        lists = [f for f in beside if _names_labels(f) and not is_output(Path(f.name))]
-        if labels := _partner(file, lists):
+        outputs, others = outputs_in(path.parent), sorted(path.parent.iterdir())
+        beside = [on_disk(p) for p in others if p.is_file() and p.name not in outputs]
+        if labels := _partner(file, list(filter(_names_labels, beside))):
             return with_label_file(dataset, labels, context)
     return dataset
 
@@ -68,13 +68,13 @@ def _read_format(file: File, context: LoadContext) -> Dataset:
                 )
             return from_array(array, file.name, context)
         case "zip":
-            with in_zip(file) as (files, hidden):
+            with in_zip(file) as (files, skipped):
                 if files and all(m.named_kind == "npy" and len(m.parts) == 1 for m in files):
                     arrays = {m.base[:-4]: partial(read_array, m) for m in files}
                     return from_named_arrays(arrays, file.name, context)
                 if any(member.base == "[Content_Types].xml" for member in files):
                     raise GlyphlabError(f'{file.name} is a workbook. Save it as "CSV UTF-8".')
-                return _read_collection(files, hidden, file.name, context)
+                return _read_collection(files, skipped, file.name, context)
         case "parquet":
             return read_parquet(file, context)
         case "picture":

@@ -95,5 +95,5 @@ class Cells:
             kinds = cells.cast(pa.binary()).dictionary_encode("encode")
             with np.errstate(over="ignore"):
                 parsed = np.array(list(map(number, kinds.dictionary.to_pylist())), np.float32)
-            values = parsed[np.from_dlpack(kinds.indices)]
+            values = parsed[kinds.indices.to_numpy()]
         return values.reshape(wanted.shape)[:, columns]

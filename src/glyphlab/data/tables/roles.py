@@ -32,8 +32,8 @@ def read_table(table: Table, context: LoadContext) -> Dataset:
         return f"{place} {chunk.lines[row]}, column {table.heading(pixels[pixel])}: {shown}"
 
     def blocks() -> Iterator[Block]:
-        for gathered in (lines, *others.values()):
-            gathered.clear()
+        lines.clear()  # The blocks may be asked for twice.
+        others.update({column: [] for column in others})
         for chunk in table.chunks(pixels, _CHUNKS_AT_ONCE):
             for fault in chunk.faults:
                 context.fault(fault)
