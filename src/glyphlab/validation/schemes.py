@@ -9,8 +9,7 @@ from glyphlab.validation.problem import Problem
 from glyphlab.validation.splits import Split, folds, holdout, partition
 
 _FOLDS = 5
-_HOLDOUT_FROM_IMAGES = 3000
-_HOLDOUT_FROM_GROUPS = 300  # A fifth of fewer groups gives too wide an interval.
+_HOLDOUT_FROM_GROUPS = 3000  # A fifth of fewer scores points apart from one seed to the next.
 _HOLDOUT_SHARE = 0.2
 _HOLDOUT_MOST = 20_000
 
@@ -69,9 +68,8 @@ def method_name(splits: list[Split]) -> str:
 
 
 def default_splits(problem: Problem, seed: int, cross_validate: bool = False) -> list[Split]:
-    """A hold-out if that scores enough images, else folds."""
-    few_groups = len(np.unique(problem.groups)) < _HOLDOUT_FROM_GROUPS
-    if cross_validate or few_groups or len(problem) < _HOLDOUT_FROM_IMAGES:
+    """A hold-out if that scores enough unrelated images, else folds."""
+    if cross_validate or len(np.unique(problem.groups)) < _HOLDOUT_FROM_GROUPS:
         return fold_splits(problem, None, seed)
     return holdout_splits(problem, None, seed)
 
