@@ -69,5 +69,6 @@ def test_parts_have_their_own_lists_and_columns():
 
 def test_paddles_lists_name_the_parts():
     write({"a.png": "", "b.png": "", "gt_train.txt": "b.png\t1\n", "gt_test.txt": "a.png\t2\n"})
+    write({"all.txt": "a.png\t2\nb.png\t1\n", "gt_old_train.txt": "z.png\t3\n", "log.jsonl": "{"})
     found = texts_of(gather("d"))
     assert (found.texts, found.parts()) == (["2", "1"], ([1], [0]))

@@ -14,14 +14,19 @@ from glyphlab.files import output_kind
 
 
 def is_label_list(file: File, known: Sequence[str]) -> bool:
-    """Whether a file among pictures lists labels: by its name, or a `known` name in its header."""
+    """Whether a file among pictures lists labels: by its name, or a `known` name in its header.
+
+    Where texts are sought, a list in PaddleOCR's form counts too.
+    """
     kind, name = file.named_kind, file.base.lower()
-    if kind not in ("table", "jsonl", "text") or "submission" in name or name.endswith(".gt.txt"):
+    if kind == "jsonl" and (name == "metadata.jsonl" or names.says_labels(name)):
+        header = Listing.read(file).header or []
+    elif kind == "table" and "submission" not in name:
+        header = next(iter(top_rows(file)), [])
+    elif kind == "text" and "text" in known and not name.endswith(".gt.txt"):
+        return {len(row) == 2 and names_picture(row[0]) for row in top_rows(file)[:10]} == {True}
+    else:
         return False
-    rows = top_rows(file) or [[""]]
-    if kind == "text":  # PaddleOCR's form. A class's number there would mean less than a folder.
-        return "text" in known and all(len(r) == 2 and names_picture(r[0]) for r in rows[:10])
-    header = Listing.read(file).header or [] if kind == "jsonl" else rows[0]
     headings = set(map(names.bare, header))
     if "confidence" in headings and not (
         names.says_labels(name) and output_kind(Path(file.name)) == "edited"
@@ -41,6 +46,7 @@ def entries_beside(
     """
     splits = picture_splits(pictures)
     entries: dict[File, Entry] = {}
+    strays = []
     lists = sorted(lists, key=lambda f: (not f.split, len(f.parts), not names.says_labels(f.base)))
     lists_split = not any(splits.values()) and "train" in [file.split for file in lists]
     for file in lists:
@@ -58,13 +64,15 @@ def entries_beside(
                 break
             try:
                 found = listing.entries(stand_in(ids, "the pictures"), known, context)
-            except NotListed:
-                if entries:
-                    continue
-                raise
-            new = {p: e for p, e in zip(some, found, strict=True) if e and e.line not in taken}
+            except NotListed as error:
+                strays.append(error)
+                continue
+            pairs = zip(some, found, strict=True)
+            new = {p: e for p, e in pairs if e and e.line not in taken and p not in entries}
             entries |= new
             taken.update(entry.line for entry in new.values())
             if lists_split:
                 splits |= dict.fromkeys(new, file.split)
+    if strays and not entries:
+        raise strays[0]
     return entries, splits
