@@ -35,7 +35,7 @@ np.savez_compressed(folder / "images.npz", images=images)
 for name, (recipe, labels, options) in MODELS.items():
     model = glyphlab.train((x, labels[y]), recipe, verbose=False, **options).model
     model.save(folder / f"{name}.onnx")
-    verdicts = model.judge_as_they_are(images)
+    verdicts = model.classifier.judge(images)
     expected = {
         "manifest": model.manifest,
         "labels": verdicts.labels.tolist(),

@@ -207,7 +207,7 @@ def corrections(seed):
         after = train(kept)
         seconds = time.perf_counter() - start
     others, truth = seen.images[~teaches], labels[~teaches]
-    was, now = (int(np.sum(m.judge_as_they_are(others).labels != truth)) for m in (before, after))
+    was, now = (int(np.sum(m.classifier.judge(others).labels != truth)) for m in (before, after))
     own = [int(np.sum(model.predict(x_test) != y_test)) for model in (before, after)]
     note = (
         f"{was} errors, then {now}, of {len(truth):,}: {1 - now / was:.1%} fewer; "

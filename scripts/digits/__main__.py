@@ -63,7 +63,7 @@ def build(mnist, convention, network, training, held):
 def finish(model, mnist, held_digits):
     """The bytes to ship."""
     # The class for what is no digit lowers familiarity, so the threshold is set anew.
-    familiarity = model.judge_as_they_are(held_digits).familiarity
+    familiarity = model.classifier.judge(held_digits).familiarity
     lowest = round(float(np.quantile(familiarity, STRANGERS)), 4)
     manifest = model.manifest | {
         "thresholds": asdict(replace(model.thresholds, familiarity=lowest))

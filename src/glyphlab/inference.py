@@ -4,36 +4,39 @@ import os
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from glyphlab.data.matching import Template
-from glyphlab.data.picture_inputs import gather, grey_of, images_like, is_one_picture
+from glyphlab.data.picture_inputs import gather, grey_of, images_like, is_one_picture, pixels_of
 from glyphlab.errors import GlyphlabError, did_you_mean
 from glyphlab.files import write_atomically
-from glyphlab.graph.runner import Runner
 from glyphlab.imaging.convention import DETAIL, Convention
-from glyphlab.model.container import unpack
+from glyphlab.model import rows
+from glyphlab.model.classifier import Classifier
+from glyphlab.model.container import stored_bytes
+from glyphlab.model.file import ModelFile
 from glyphlab.model.status import Thresholds, Verdicts
+from glyphlab.reading.ctc.recognizer import RowRecognizer
+from glyphlab.reading.options import Finder, ReadOptions
+from glyphlab.reading.recognizer import Recognizer, read_all
 
-if TYPE_CHECKING:
-    from glyphlab.reading.lattice.recognizer import Finder
-
-BUNDLED = {"digits": Path(__file__).parent / "bundled" / "digits.onnx"}
+BUNDLED = {"digits": rows.BUNDLED / "digits.onnx"}
 
 
 class Model:
-    """A classifier that needs no training library.
+    """A classifier of single symbols, a reader of rows, or both. It needs no training library.
 
-    Its methods take (n, h, w) or (n, h * w) arrays, pictures of any size (paths, bytes, files,
-    Pillow images or arrays; one or a list), or anything else that `load_data` reads. Pictures are
-    brought to the model's convention, and so are arrays whose size or polarity plainly differs.
+    A classifier's methods take (n, h, w) or (n, h * w) arrays, pictures of any size (paths, bytes,
+    files, Pillow images or arrays; one or a list), or anything else that `load_data` reads.
+    Pictures are brought to its convention, as are arrays whose size or polarity plainly differs.
 
     Attributes
     ----------
-    manifest : the recipe, scores and other facts saved with the model
-    classes : the labels, in the order of the probabilities' columns
+    manifest : the recipe, scores and other facts saved with the model; of both, the classifier's
+    rows : the row model, with its own `file.manifest` and `alphabet`; None if there is none
+    classes : the classifier's labels, in the order of the probabilities' columns
     class_names : their display names
     image_size : (height, width)
     convention : how the training images show their symbols
@@ -41,14 +44,46 @@ class Model:
     """
 
     def __init__(self, content: bytes, name: str = "the model") -> None:
-        self._content, self._name = content, name
-        self.manifest, hashes = unpack(content, name)
-        self.classes = np.array(self.manifest["classes"])
-        self.class_names: list[str] = self.manifest["class_names"]
-        self.image_size: tuple[int, int] = tuple(self.manifest["image_size"])
-        self.convention = Convention.from_dict(self.manifest["convention"])
-        self.thresholds = Thresholds.from_dict(self.manifest["thresholds"])
-        self.template = Template(self.convention, lambda: hashes)
+        self._file = file = ModelFile.of(content, name)
+        self.rows = rows.RowModel(file) if file.manifest.get("task") == "rows" else None
+        self.classifies = self.rows is None or bool(file.manifest["classifier"])
+
+    @cached_property
+    def classifier(self) -> Classifier:
+        file = self._file
+        if not self.classifies:
+            raise GlyphlabError(f"{file.name} reads rows, and has no classes. Use read with it.")
+        if self.rows:
+            file = ModelFile.of(stored_bytes(file.content, file.manifest["classifier"]), file.name)
+        return Classifier(file)
+
+    @cached_property
+    def template(self) -> Template:
+        return Template(self.convention, lambda: self.classifier.file.hashes)
+
+    @property
+    def manifest(self) -> dict[str, Any]:
+        return (self.classifier.file if self.classifies else self._file).manifest
+
+    @property
+    def classes(self) -> np.ndarray:
+        return self.classifier.classes
+
+    @property
+    def class_names(self) -> list[str]:
+        return self.classifier.class_names
+
+    @property
+    def convention(self) -> Convention:
+        return self.classifier.convention
+
+    @property
+    def image_size(self) -> tuple[int, int]:
+        return self.convention.size
+
+    @property
+    def thresholds(self) -> Thresholds:
+        return self.classifier.thresholds
 
     def predict(self, images: Any) -> np.ndarray:
         """(n,) labels."""
@@ -56,18 +91,11 @@ class Model:
 
     def predict_proba(self, images: Any) -> np.ndarray:
         """(n, classes) calibrated probabilities."""
-        return self._runner.run(self._images(images), ["probabilities"])[0]
+        return self.classifier.probabilities(self._images(images))
 
     def judge(self, images: Any) -> Verdicts:
         """Each image's label, confidence, status and probabilities, and what the model saw."""
-        return self.judge_as_they_are(self._images(images))
-
-    def judge_as_they_are(self, images: np.ndarray) -> Verdicts:
-        """The same for (n, h, w) bytes that already follow the model's convention."""
-        probabilities, familiarity = self._runner.run(images, ["probabilities", "familiarity"])
-        labels, confidence = self.classes[probabilities.argmax(axis=1)], probabilities.max(axis=1)
-        status = self.thresholds.judge(images, confidence, familiarity)
-        return Verdicts(labels, confidence, status, probabilities, familiarity, images)
+        return self.classifier.judge(self._images(images))
 
     def read(
         self,
@@ -78,7 +106,8 @@ class Model:
         cells: int | None = None,
         pad: int | None = None,
         names: bool = False,
-        finder: "Finder" = "auto",
+        finder: Finder = "auto",
+        pattern: str | None = None,
     ) -> Any:
         """The `Reading` of a picture with several symbols; a list of them for several pictures.
 
@@ -91,13 +120,20 @@ class Model:
         pad : write each label with at least so many characters, led by zeros
         names : write the classes' display names
         finder : "ink" for writing on paper, "tiles" for images on a background, or "auto"
+        pattern : a regular expression that each line must match
         """
-        from glyphlab.reading.lattice.recognizer import Options, Reader
-
-        reader = Reader(self, Options(guesses, length, cells, pad, names, finder))
+        reader = self.recognizer(ReadOptions(guesses, length, cells, pad, names, finder, pattern))
         if is_one_picture(pictures):
-            return reader.read([grey_of(pictures)])[0]
-        return list(_raising(reader.read_all(gather(pictures))))
+            return reader.read([pixels_of(pictures, reader.channels)])[0]
+        return list(_raising(read_all(reader, gather(pictures))))
+
+    def recognizer(self, options: ReadOptions) -> Recognizer:
+        """Only a classifier finds tiles, so a model that has both leaves those to it."""
+        if self.rows and not (options.finder == "tiles" and self.classifies):
+            return RowRecognizer(self.rows, options)
+        from glyphlab.reading.lattice.recognizer import LatticeRecognizer  # Many slow imports.
+
+        return LatticeRecognizer(self.classifier, options)
 
     def was_trained_on(self, images: Any) -> np.ndarray:
         """(n,) whether each image, pixel for pixel, was in the training data."""
@@ -105,24 +141,19 @@ class Model:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the `.onnx` file."""
-        write_atomically(Path(path), self._content)
+        write_atomically(Path(path), self._file.content)
 
     def __repr__(self) -> str:
+        if self.rows and not self.classifies:
+            return f"<Model of rows: {len(self.rows.alphabet.written)} symbols>"
         h, w = self.image_size
         return f"<Model {self.manifest.get('recipe')}: {len(self.classes)} classes, {h}x{w} images>"
 
     def __reduce__(self) -> tuple[type, tuple[bytes, str]]:
-        return Model, (self._content, self._name)  # A session cannot be sent to another process.
+        return Model, (self._file.content, self._file.name)  # A session cannot be pickled.
 
     def _images(self, source: Any) -> np.ndarray:
         return images_like(self.template, source)
-
-    @cached_property
-    def _runner(self) -> Runner:
-        try:
-            return Runner(self._content, self.manifest["batch"])
-        except Exception as error:  # ONNX Runtime's errors share no narrower class.
-            raise GlyphlabError(f"ONNX Runtime cannot open {self._name}: {error}") from error
 
 
 def _raising(outcomes: Iterator[Any]) -> Iterator[Any]:

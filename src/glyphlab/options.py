@@ -104,6 +104,14 @@ Groups = Annotated[
         python="Or a sequence.",
     ),
 ]
+Rows = Annotated[
+    bool | None,
+    Option("Whether the labels are texts of rows; by default, where they plainly are."),
+]
+Pattern = Annotated[
+    str | None,
+    Option(r"Read only texts of this form, such as '\d{5}'; other signs are passed over.", "REGEX"),
+]
 Positive = Annotated[int | str | None, Option("Learn this label against all others.", "LABEL")]
 
 Folds = Annotated[int | None, Option("How many folds; by default 5.", "K")]

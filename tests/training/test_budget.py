@@ -5,6 +5,7 @@ import pytest
 
 import glyphlab
 from glyphlab.training import budgeting as budget
+from glyphlab.training.durations import parse_seconds
 
 
 @pytest.mark.parametrize(
@@ -12,13 +13,13 @@ from glyphlab.training import budgeting as budget
     [("90s", 90), ("2m", 120), ("1.5 H", 5400), ("1m30s", 90), ("10 minutes", 600), (45, 45)],
 )
 def test_times(text, seconds):
-    assert budget.parse_seconds(text) == seconds
+    assert parse_seconds(text) == seconds
 
 
 @pytest.mark.parametrize("text", ["", "0", "-5s", "5ms", "2 days", "1m30", "nan"])
 def test_what_is_not_a_time(text):
     with pytest.raises(glyphlab.GlyphlabError, match="not a time"):
-        budget.parse_seconds(text)
+        parse_seconds(text)
 
 
 def test_a_vote_is_kept_only_if_both_members_help():

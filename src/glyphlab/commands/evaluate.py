@@ -3,15 +3,20 @@
 from typing import Annotated, Unpack
 
 from glyphlab import options
+from glyphlab.errors import GlyphlabError
 from glyphlab.inference import Model, load_model
 from glyphlab.options import command
-from glyphlab.report.pages import classifier_page
+from glyphlab.report.pages import classifier_page, row_page
 from glyphlab.results.classification import ClassifierRun
+from glyphlab.results.rows import RowRun
 from glyphlab.results.runs import Run
 from glyphlab.results.session import running
 from glyphlab.training import robustness, scoring
 from glyphlab.training.groups import groups_column
 from glyphlab.training.inputs import load_unseen
+from glyphlab.training.rows.choice import choose_rows
+from glyphlab.training.rows.scoring import score_test
+from glyphlab.training.rows.texts import load_test
 
 
 @command
@@ -19,6 +24,8 @@ def evaluate(
     model: Annotated[Model | options.PathName, options.MODEL],
     data: options.Data,
     *,
+    rows: options.Rows = None,
+    pattern: options.Pattern = None,
     groups: options.Groups = None,
     out: options.Out = None,
     report: options.Report = True,
@@ -32,6 +39,16 @@ def evaluate(
     """
     with running("evaluate", out, report, jobs, verbose) as session:
         model, note = load_model(model), session.note
+        if pattern is not None or not model.classifies:
+            rows = True
+        if choose_rows(rows if model.rows or rows else False, data, loading, note):
+            if model.rows is None:
+                raise GlyphlabError("This model is a classifier. To score it on rows, use read.")
+            test = load_test(data, loading.get("labels"), loading.get("label_column"), note)
+            testing = score_test(model.rows, test, groups, pattern)
+            return session.finish(
+                RowRun(model=model, test=testing.scored, testing=testing), row_page
+            )
         recipe, positive = model.manifest["recipe"], model.manifest.get("positive")
         images = load_unseen(
             data, model, note, labelled=True, groups=groups_column(groups), **loading

@@ -6,11 +6,13 @@ from glyphlab import options
 from glyphlab.data.analysis.survey import overlap, survey
 from glyphlab.data.joining import both_splits
 from glyphlab.options import Option, command
-from glyphlab.report.pages import inspection_page
+from glyphlab.report.pages import inspection_page, row_inspection_page
 from glyphlab.results.inspection import Inspection
 from glyphlab.results.runs import Run
 from glyphlab.results.session import running
 from glyphlab.training.inputs import load
+from glyphlab.training.rows.choice import choose_rows
+from glyphlab.training.rows.inspecting import inspect_rows
 
 
 @command
@@ -23,6 +25,7 @@ def inspect(
         ),
     ] = None,
     *,
+    rows: options.Rows = None,
     out: options.Out = None,
     report: options.Report = True,
     jobs: options.Jobs = None,
@@ -36,6 +39,8 @@ def inspect(
     with running("inspect", out, report, jobs, verbose) as session:
         faults: list[str] = []
         keep = session.keep  # Here the notes are the result, not remarks on the way.
+        if chosen := choose_rows(rows, data, loading, keep):
+            return session.finish(inspect_rows(chosen, other, loading), row_inspection_page)
         first = load(data, keep, faults=faults, **loading)
         second = first.test
         if other is not None:

@@ -1,12 +1,15 @@
 """Train a model, measure it honestly, and use it."""
 
-from typing import Annotated, Unpack
+from typing import Annotated, Any, Unpack
 
 from glyphlab import options
+from glyphlab.errors import GlyphlabError, require
 from glyphlab.options import Option, command
-from glyphlab.report.pages import classifier_page
+from glyphlab.report.pages import classifier_page, row_page
 from glyphlab.results.runs import Run
 from glyphlab.results.session import running
+from glyphlab.training.durations import check_budget
+from glyphlab.training.rows.choice import choose_rows
 
 
 @command
@@ -16,6 +19,11 @@ def train(
         str | None, Option("By default quick; see glyphlab models.", "RECIPE", ("--model", "-m"))
     ] = None,
     *,
+    rows: options.Rows = None,
+    from_: Annotated[
+        Any,
+        Option("The row model to start from: by default digits; or none.", "MODEL", ("--from",)),
+    ] = None,
     budget: Annotated[
         str | float | None,
         Option("Instead, the best model in a time such as 2m.", "TIME", python="Or in seconds."),
@@ -40,15 +48,31 @@ def train(
 
     The accuracy is estimated on held-out images, and then the model is trained on all of `data`.
     """
-    # Imported here, so that --help does not wait for the training libraries.
-    from glyphlab.training import assemble, budgeting, problems, robustness, scoring
-    from glyphlab.training.crossvalidation import CrossValidator, Outcome, checked
-    from glyphlab.validation.schemes import default_splits
-
-    seconds = None if budget is None else budgeting.check_budget(budget, model, check_labels)
-    recipe = checked("quick" if model is None else model, seed, device)
+    seconds = None if budget is None else check_budget(budget, model, check_labels)
+    classifying = {"--model": model, "--positive": positive, "--predict": predict, "--like": like}
+    if given := [name for name, value in classifying.items() if value is not None]:
+        if rows or from_ is not None:
+            raise GlyphlabError(f"{given[0]} is for classifiers, so it does not go with rows.")
+        rows = False
+    if from_ is not None and rows is False:
+        raise GlyphlabError("--from starts a row model, so it does not go with --no-rows.")
     with running("train", out, report, jobs, verbose) as session:
         note = session.note
+        # The training libraries are imported here, so that --help does not wait for them.
+        if chosen := choose_rows(True if from_ is not None else rows, data, loading, note):
+            require("torch", "torch", "Learning rows")
+            from glyphlab.training.rows.learning import Settings, train_rows
+
+            settings = Settings(from_ or "digits", seconds, check_labels, seed, device)
+            return session.finish(
+                train_rows(session, chosen, test, groups, loading, settings), row_page
+            )
+
+        from glyphlab.training import assemble, budgeting, problems, robustness, scoring
+        from glyphlab.training.crossvalidation import CrossValidator, Outcome, checked
+        from glyphlab.validation.schemes import default_splits
+
+        recipe = checked("quick" if model is None else model, seed, device)
         training = problems.load_problem(data, groups, positive, loading, note)
         unseen = problems.load_unseen_sets(training, test, predict, like, groups, loading, note)
         splits = default_splits(training.problem, seed, cross_validate=check_labels)

@@ -148,6 +148,13 @@ class Graph:
         graph, _ = self._subgraph(body, [turn, going, _info(state.name, state.dtype, None)])
         return self.op("Loop", None, np.array(True), start, body=graph)
 
+    def fold(self, step: Callable[[Value, Value], Value], start: Value, rows: Value) -> Value:
+        """The state after `state = step(state, row)` for each of `rows` in turn."""
+        state, row = (Value(self, self._new_name("state"), v.dtype) for v in (start, rows))
+        inputs = [_info(value.name, value.dtype, None) for value in (state, row)]
+        graph, _ = self._subgraph(lambda: [step(state, row)], inputs)
+        return self.op("Scan", start, rows, body=graph, num_scan_inputs=1)
+
     def either(
         self, test: Value, then: Callable[[], list[Value]], otherwise: Callable[[], list[Value]]
     ) -> list[Value]:

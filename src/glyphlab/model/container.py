@@ -14,9 +14,10 @@ import numpy as np
 
 from glyphlab.errors import GlyphlabError
 
-FORMAT = 1
+FORMAT = 2  # The newest that can be read. A file has the oldest format that can hold it.
 _MANIFEST, _HASHES, _CHECKSUM = b"glyphlab", b"glyphlab.training_hashes", b"glyphlab.checksum"
-_GRAPH_FIELD, _METADATA_FIELD = 7, 14  # Of ModelProto, in onnx.proto.
+# From onnx.proto: fields of ModelProto, of GraphProto and of TensorProto.
+_GRAPH_FIELD, _METADATA_FIELD, _INITIALIZER_FIELD, _NAME_FIELD, _RAW_DATA_FIELD = 7, 14, 5, 8, 9
 
 
 def pack(graph: bytes, manifest: dict[str, Any], hashes: np.ndarray) -> bytes:
@@ -24,7 +25,7 @@ def pack(graph: bytes, manifest: dict[str, Any], hashes: np.ndarray) -> bytes:
     import onnx
 
     entries = {
-        _MANIFEST: json.dumps({"format": FORMAT, **manifest}, allow_nan=False).encode(),
+        _MANIFEST: json.dumps({"format": 1, **manifest}, allow_nan=False).encode(),
         _HASHES: base64.b64encode(np.unique(hashes).astype("<u8").tobytes()),
     }
     entries[_CHECKSUM] = _checksum(dict(_fields(memoryview(graph)))[_GRAPH_FIELD], entries)
@@ -63,6 +64,15 @@ def unpack(content: bytes, name: str) -> tuple[dict[str, Any], np.ndarray]:
     if entries.get(_CHECKSUM) != _checksum(graph, entries):
         raise damaged
     return manifest, np.frombuffer(base64.b64decode(entries[_HASHES]), "<u8")
+
+
+def stored_bytes(content: bytes, name: str) -> bytes:
+    """The bytes of one of the graph's initializers."""
+    graph = dict(_fields(memoryview(content)))[_GRAPH_FIELD]
+    tensors = (
+        dict(_fields(body)) for number, body in _fields(graph) if number == _INITIALIZER_FIELD
+    )
+    return bytes(next(t for t in tensors if t[_NAME_FIELD] == name.encode())[_RAW_DATA_FIELD])
 
 
 def _checksum(graph: memoryview, entries: dict[bytes, bytes]) -> bytes:

@@ -11,6 +11,7 @@ FRAME = 4  # Pixels of width to a frame of scores.
 FRAMES_PER_HEIGHT, SPARE_FRAMES = 7.5, 9.5
 MOST_FRAMES = 2048
 QUIET = 9.0  # Added to a picture's variance, so that the grain of empty paper stays faint.
+USUAL_ROW = 20.0  # Pixels. The detector gives the logarithm of a row's height over this.
 
 
 def input_size(height: float, width: float) -> tuple[int, int]:

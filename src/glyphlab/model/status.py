@@ -5,8 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from glyphlab.validation.answers import Answers
-
 STATUSES = np.array(["ok", "unsure", "unfamiliar", "blank"])
 
 _ERRORS_LET_THROUGH = 1 / 3
@@ -24,18 +22,16 @@ class Thresholds:
     familiarity: float = 0.5
 
     @classmethod
-    def fit(cls, images: np.ndarray, held_out: Answers | None) -> Self:
-        """Doubt as many validation answers as it takes to catch two thirds of the wrong ones."""
+    def fit(cls, images: np.ndarray, mistaken: np.ndarray) -> Self:
+        """Doubt as many answers as it takes to catch two thirds of the wrong ones.
+
+        `mistaken` holds the confidence of each wrong validation answer.
+        """
         sample = images[:: 1 + images.size // 2**22]
         contrast = np.quantile(np.ptp(sample, axis=(1, 2)), 0.01, method="lower")
         confidence = _WITHOUT_ERRORS
-        if held_out is not None:
-            wrong = held_out.probabilities.argmax(axis=1) != held_out.truth
-            if wrong.sum() >= _FEWEST_ERRORS:
-                claimed = held_out.probabilities[wrong].max(axis=1)
-                confidence = np.clip(
-                    np.quantile(claimed, 1 - _ERRORS_LET_THROUGH), *_CONFIDENCE_RANGE
-                )
+        if len(mistaken) >= _FEWEST_ERRORS:
+            confidence = np.clip(np.quantile(mistaken, 1 - _ERRORS_LET_THROUGH), *_CONFIDENCE_RANGE)
         return cls(int(np.ceil(contrast / 8)), round(float(confidence), 4))
 
     @classmethod

@@ -7,7 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from glyphlab.reading.lattice.decoding import Box
+from glyphlab.errors import GlyphlabError
+
+Box = tuple[int, int, int, int]  # x, y, width and height, in the picture's own pixels.
+
+NO_FIT = "no reading fits the pattern or the length"
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,12 +20,12 @@ class Symbol:
 
     Attributes
     ----------
-    label : one of the model's classes
+    label : one of the model's classes or symbols
     text : how it is written in the reading
     box : (x, y, width, height) in the upright picture
     line : from 0 for the top line
-    probabilities : (classes,)
-    image : (h, w) what the model saw
+    probabilities : (classes,), or (symbols,) in the order of a row model's alphabet
+    image : what the model saw
     """
 
     label: int | str
@@ -40,16 +44,24 @@ class Symbol:
 
 @dataclass(frozen=True, eq=False)
 class Guess:
-    """One way to read a picture. `skipped` holds the boxes of marks that it passes over."""
+    """One way to read a picture."""
 
     text: str
     confidence: float
-    skipped: list[Box]
-    _symbols: Callable[[], list[Symbol]] = field(repr=False)
+    _describe: Callable[[], tuple[list[Symbol], list[Box]]] = field(repr=False)
 
     @cached_property
+    def _details(self) -> tuple[list[Symbol], list[Box]]:
+        return self._describe()  # Most callers want only the text of most guesses.
+
+    @property
     def symbols(self) -> list[Symbol]:
-        return self._symbols()  # Most callers want only the text of most guesses.
+        return self._details[0]
+
+    @property
+    def skipped(self) -> list[Box]:
+        """The boxes of the marks that it passes over."""
+        return self._details[1]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -62,10 +74,15 @@ class Guess:
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """A picture's distinct `guesses`, best first. The other attributes are those of the best."""
+    """A picture's distinct `guesses`, best first. The other attributes are those of the best.
+
+    `reason` says why the `status` is not "ok". `seen()` gives a picture of what the model saw.
+    """
 
     guesses: list[Guess]
     status: str
+    reason: str
+    seen: Callable[[], np.ndarray]
 
     @property
     def text(self) -> str:
@@ -87,4 +104,18 @@ class Reading:
 
     def to_dict(self) -> dict[str, Any]:
         best, *others = (guess.to_dict() for guess in self.guesses)
-        return {**best, "status": self.status, "other_guesses": others}
+        return {**best, "status": self.status, "reason": self.reason, "other_guesses": others}
+
+
+def doubt(guesses: list[Guess]) -> str:
+    """The reason for a low confidence: the next guess, if that is a serious one."""
+    if len(guesses) > 1 and guesses[1].confidence > 0.2 * (1 - guesses[0].confidence):
+        return f"may be {' '.join(guesses[1].text.split()) or 'empty'}"
+    return "hard to read"
+
+
+def cell_edges(width: int, count: int) -> list[int]:
+    """The columns between and around `count` equal windows."""
+    if width < 3 * count:
+        raise GlyphlabError(f"The picture is {width} pixels wide, too narrow for {count} cells.")
+    return np.linspace(0, width, count + 1).round().astype(int).tolist()

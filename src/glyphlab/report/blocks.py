@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from glyphlab.report.galleries import Strips, Tile
 
 
@@ -70,7 +72,22 @@ class Shelves:
     paired: bool = True
 
 
-Block = Heading | Text | Items | Facts | Table | Plots | Gallery | Shelves
+@dataclass(frozen=True, eq=False)
+class Line:
+    """A row's picture, with pairs of a read and a true symbol. With no `confidence`, only those."""
+
+    picture: np.ndarray
+    source: str
+    symbols: Sequence[tuple[str, str]]
+    confidence: str = ""
+
+
+@dataclass(frozen=True)
+class Lines:
+    lines: Sequence[Line]
+
+
+Block = Lines | Heading | Text | Items | Facts | Table | Plots | Gallery | Shelves
 
 
 @dataclass(frozen=True)

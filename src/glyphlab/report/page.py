@@ -60,6 +60,7 @@ def _template() -> jinja2.Template:
     environment.filters |= {
         "code": _code,
         "png": _png,
+        "jpeg": _jpeg,
         "svg": _svg,
         "kind": lambda block: type(block).__name__,
     }
@@ -80,6 +81,13 @@ def _png(pixels: np.ndarray) -> Markup:
     image.thumbnail((_THUMBNAIL, _THUMBNAIL))
     image.save(file, "png")
     return _address("png", file)
+
+
+def _jpeg(pixels: np.ndarray) -> Markup:
+    image, file = Image.fromarray(pixels), io.BytesIO()
+    image.thumbnail((12 * _THUMBNAIL, 2 * _THUMBNAIL))
+    image.save(file, "jpeg", quality=85)
+    return _address("jpeg", file)
 
 
 def _svg(plot: Plot) -> Markup:

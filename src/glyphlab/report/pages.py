@@ -33,3 +33,29 @@ def inspection_page(run: Any) -> str:
         "Other data": data.pictures(run.other),
     }
     return page.render(run, inspection.opening(run), sections)
+
+
+def row_page(run: Any) -> str:
+    from glyphlab.report import page
+    from glyphlab.report.sections import rows
+
+    sections = {
+        "Wrong rows": rows.mistakes(run),
+        "Confused symbols": rows.confusions(run),
+        "Likely wrong labels": rows.labels(run),
+        "Review": rows.review(run),
+        "Data": rows.samples(run.data),
+    }
+    return page.render(run, rows.opening(run), sections)
+
+
+def row_inspection_page(run: Any) -> str:
+    from glyphlab.report import page
+    from glyphlab.report.sections import rows
+
+    sections = {
+        "Symbols": rows.symbols(run),
+        "Data": rows.samples(run.data),
+        "Other data": rows.samples(run.other),
+    }
+    return page.render(run, rows.inspection_opening(run), sections)

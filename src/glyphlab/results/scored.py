@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from glyphlab.formatting import interval, percent, titled
+from glyphlab.reading.scoring import TextScore
 from glyphlab.validation.answers import Answers
 from glyphlab.validation.confidence import ProbabilityStatistics, probability_statistics
 from glyphlab.validation.mistakes import column_of, curves_of
@@ -142,7 +143,9 @@ class Surprise:
     estimate_interval: tuple[float, float]
 
     @classmethod
-    def of(cls, test: Score, estimate: float, ends: tuple[float, float]) -> "Surprise | None":
+    def of(
+        cls, test: Score | TextScore, estimate: float, ends: tuple[float, float]
+    ) -> "Surprise | None":
         if ends[0] <= test.accuracy <= ends[1]:
             return None
         above = test.accuracy > estimate

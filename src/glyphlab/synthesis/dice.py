@@ -11,10 +11,14 @@ T = TypeVar("T")
 
 
 class Dice(random.Random):
-    """Python's generator for single numbers, and NumPy's as `arrays` for many at once."""
+    """Python's generator for single numbers, and NumPy's as `arrays` for many at once.
 
-    def __init__(self, seed: int) -> None:
+    `portable` dice choose only among the fonts that every installation has.
+    """
+
+    def __init__(self, seed: int, portable: bool = False) -> None:
         super().__init__(seed)
+        self.portable = portable
         self.arrays = np.random.default_rng(seed)
 
     def chance(self, probability: float) -> bool:

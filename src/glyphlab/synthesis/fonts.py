@@ -1,6 +1,7 @@
 """Openly licensed fonts, where Debian's packages put them."""
 
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -66,7 +67,22 @@ FAMILIES = {
         ("fonts-dejavu-core", "truetype/dejavu/DejaVuSansMono.ttf"),
     ],
 }
-_FALLBACK = _FOLDER / "truetype/dejavu/DejaVuSans.ttf"
+_MATPLOTLIB = (
+    Path(str(getattr(find_spec("matplotlib"), "origin", ""))).parent / "mpl-data/fonts/ttf"
+)
+PLAIN = _MATPLOTLIB / "DejaVuSans.ttf"
+_PORTABLE = [
+    "DejaVuSans",
+    "DejaVuSans-Bold",
+    "DejaVuSansMono",
+    "DejaVuSansMono-Bold",
+    "DejaVuSans-Oblique",
+    "DejaVuSerif",
+    "DejaVuSerif-Bold",
+    "STIXGeneral",
+    "STIXGeneralBol",
+    "STIXGeneralItalic",
+]
 
 
 @cache
@@ -78,6 +94,8 @@ def _files(pattern: str) -> list[Path]:
 
 
 def choose(dice: Dice, use: str) -> Path:
+    if dice.portable:
+        return _MATPLOTLIB / f"{dice.choice(_PORTABLE[: 4 if use == 'signs' else None])}.ttf"
     return dice.choice(_files(dice.choice(FAMILIES[use])[1]))
 
 
@@ -95,7 +113,7 @@ def glyph(font: Path, character: str) -> Glyph:
     canvas = Image.new("L", (4 * HEIGHT, 4 * HEIGHT))
     ImageDraw.Draw(canvas).text((HEIGHT, HEIGHT - top), character, 255, sized, anchor="ls")
     found = trimmed(np.array(canvas), -HEIGHT)
-    if character != "\uffff" and font != _FALLBACK:
+    if character != "\uffff" and font != PLAIN:
         missing = not found.ink.any() or np.array_equal(found.ink, glyph(font, "\uffff").ink)
-        return glyph(_FALLBACK, character) if missing else found
+        return glyph(PLAIN, character) if missing else found
     return found

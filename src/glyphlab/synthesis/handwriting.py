@@ -85,19 +85,19 @@ class Hand:
 
     def __init__(self, dice: Dice, mnist: Sequence[np.ndarray]) -> None:
         self._dice, self._mnist = dice, mnist
-        self._source = dice.weighted({"paths": 55, "mnist": 36, "font": 9})
+        self._source = dice.weighted({"paths": 55, "mnist": 39, "font": 6})
         self._font = fonts.choose(dice, "hand")
         self._width = dice.factor(0.2) * 1.05
-        self._haste = dice.uniform(0.5, 1.8)
+        self._haste = dice.uniform(0.5, 1.7)
         self._habits: dict[str, str] = {}
-        self._pen = min(max(HEIGHT * 0.07 * dice.factor(0.4), 1.0), 7)
+        self._pen = min(max(HEIGHT * 0.072 * dice.factor(0.36), 1.7), 7)
         self._as_scanned = self._source == "mnist" and dice.chance(0.3)
         if self._source == "mnist":
             self._pen = 5.0 if self._as_scanned else dice.uniform(2.2, 4)
 
     def write(self, text: str) -> Writing:
         dice = self._dice
-        spacing = dice.weighted({0.02: 3, 0.12: 4, 0.25: 3, 0.45: 1.5, 0.8: 0.7})
+        spacing = dice.weighted({0.02: 3.5, 0.12: 4.5, 0.25: 3, 0.45: 1.2, 0.8: 0.5})
         spacing = min(spacing, 0.25) if " " in text else spacing * dice.factor(0.25)
         around_signs = dice.choice([0.08, 0.2, 0.35, 0.7]) if text[-1].isalnum() else 0.1
         zeros = dice.uniform(0.55, 0.95) if dice.chance(0.3) else 1.0
@@ -129,11 +129,12 @@ class Hand:
         if not (before + after).isalnum():
             wide = 0.4 if before == "(" or after == ")" else 1.8 if "=" in before + after else 1
             return max(gap, 0) + around_signs * wide * dice.uniform(0.3, 1.3)
-        return max(gap, -0.13) + dice.uniform(0.1, 0.4) * dice.chance(0.04)
+        return max(gap, -0.13) + dice.uniform(0.1, 0.4) * dice.chance(0.05)
 
     def _glyph(self, symbol: str, size: float, closing: bool) -> Glyph:
         dice, width = self._dice, self._width * self._dice.factor(0.11)
         lift = HEIGHT * (1 - size) * dice.uniform(0.4, 1)
+        width /= size**0.5 if symbol == "0" else 1  # Small zeros are round, or flat.
         if symbol == OTHER:
             return scribble(dice, self._pen)
         if symbol.isdigit() and self._source == "mnist":
@@ -146,7 +147,7 @@ class Hand:
             self._habits[symbol] = dice.choice(STYLES[symbol])
         turn, pen = dice.gauss(0, 0.06), self._pen
         if closing and symbol in "-=":  # The dash that closes an amount may run far, and climb.
-            width, turn = width * dice.log_uniform(0.6, 4), dice.gauss(-0.08, 0.1)
+            width, turn = width * dice.log_uniform(0.6, 4), dice.gauss(-0.1, 0.13)
             lift += dice.uniform(-0.1, 0.35) * HEIGHT
         if symbol in ".:":
             pen = max(pen, 2.4) * dice.uniform(1, 1.7)
@@ -168,7 +169,9 @@ class Hand:
         """The pen goes on to the next digit without lifting, most often between zeros."""
         dice, symbols = self._dice, writing.text.replace(" ", "")
         for at, pair in enumerate(map("".join, pairwise(symbols))):
-            if not pair.isdigit() or not dice.chance(0.75 if pair in ("00", "50") else 0.12):
+            if not pair.isdigit() or not dice.chance(
+                0.75 if pair == "00" or pair[0] == "5" else 0.2
+            ):
                 continue
             level = 0.12 if pair[0] in "0589" else 0.88 if pair[0] == "2" else 0.6
             ends = []

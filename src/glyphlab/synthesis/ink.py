@@ -10,7 +10,7 @@ import numpy as np
 HEIGHT = 40  # Pixels to the height of a digit.
 _SUBPIXEL_BITS = 4
 
-Box = tuple[float, float, float, float]  # Left, top, right and bottom.
+Box = tuple[float, ...]  # Left, top, right and bottom.
 
 
 class Glyph(NamedTuple):
@@ -58,7 +58,8 @@ def in_a_row(
     glyphs: Sequence[Glyph], gaps: Sequence[float], text: str
 ) -> tuple[Writing, list[tuple[int, int]]]:
     """The glyphs with a gap before each, and where each one's top left corner lies."""
-    margin, right, lefts = HEIGHT // 2, 0.0, []
+    margin, right = HEIGHT // 2, 0.0
+    lefts: list[int] = []
     for glyph, gap in zip(glyphs, gaps, strict=True):
         lefts.append(round(max(right + gap, lefts[-1] + 3)) if lefts else margin)
         right = max(right, lefts[-1] + glyph.ink.shape[1])

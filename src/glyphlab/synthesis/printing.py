@@ -1,6 +1,7 @@
 """Rows that machines make: print, segment and dot-matrix displays, and counter wheels."""
 
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
@@ -24,17 +25,33 @@ from glyphlab.synthesis.ink import (
 _SEGMENTS = dict(
     zip(
         "0123456789-",
-        "abcdef bc abdeg abcdg bcfg acdfg,acdfg acdefg,acdefg,cdefg abc,abcf abcdefg "
-        "abcdfg,abcdfg,abcfg g".split(),
+        [
+            "abcdef",
+            "bc",
+            "abdeg",
+            "abcdg",
+            "bcfg",
+            "acdfg,acdfg",
+            "acdefg,acdefg,cdefg",
+            "abc,abcf",
+            "abcdefg",
+            "abcdfg,abcdfg,abcfg",
+            "g",
+        ],
         strict=True,
     )
 )
 _NEARLY_THERE = 0.72  # A wheel is read as the digit that it is leaving, until it has turned so far.
 
 
-def typeset(dice: Dice, text: str, font: Path, width: float | None = None) -> Writing:
+def typeset(
+    dice: Dice, text: str, font: Path, width: float | None = None, monospaced: bool = False
+) -> Writing:
     """Printed text, condensed or stretched by `width`."""
     glyphs = [fonts.glyph(font, symbol) for symbol in text.replace(" ", "")]
+    if monospaced:  # Wide letters are squeezed into the room of a digit.
+        room = fonts.glyph(font, "8").ink.shape[1] * dice.uniform(1, 1.12)
+        glyphs = [Glyph(scaled(g.ink, min(room / g.ink.shape[1], 1), 1), g.top) for g in glyphs]
     tracking = HEIGHT * dice.weighted({0.04: 2, 0.11: 6, 0.2: 3, 0.45: 0.7}) * dice.factor(0.2)
     pitch = fonts.glyph(font, "0").ink.shape[1] * dice.chance(0.7)
     around_signs = HEIGHT * dice.choice([0, 0, 0.1, 0.35])
@@ -66,22 +83,22 @@ def _reweighted(dice: Dice, writing: Writing) -> Writing:
 def display_text(dice: Dice) -> str:
     number = texts.digits(dice, 1, 3) + "." + texts.digits(dice, 1, dice.randint(1, 3))
     clock = f"{texts.digits(dice, 1, 2)}:{texts.digits(dice, 2, 2)}"
-    return dice.weighted({number: 5, f"-{number}": 2.5, texts.digits(dice, 1, 7): 2.5, clock: 0.6})
+    return dice.weighted({number: 6, f"-{number}": 2.5, texts.digits(dice, 1, 7): 2, clock: 0.5})
 
 
 def segments(dice: Dice, text: str) -> Writing:
     """A seven-segment display, whose unlit segments may show faintly."""
-    width, bar = round(HEIGHT * dice.uniform(0.33, 0.62)), dice.uniform(2.6, 7)
-    bar, gap = min(bar, width / 3.6), HEIGHT * dice.uniform(0.12, 0.36)
+    width, bar = round(HEIGHT * dice.uniform(0.33, 0.62)), dice.log_uniform(2.4, 7)
+    bar, gap = min(bar, width / 3.6), HEIGHT * dice.uniform(0.08, 0.32)
     slit, ghost = dice.choice([0, 0.5, 1, 1.6]), dice.randint(8, 45) * dice.chance(0.25)
-    font = fonts.choose(dice, "segments") if dice.chance(0.25) else None
-    dot = round(bar * dice.uniform(0.85, 1.35))
+    font = fonts.choose(dice, "segments") if dice.chance(0.25) and not dice.portable else None
+    dot, spare = max(round(bar * dice.uniform(0.85, 1.35)), 3), dice.uniform(0, 3)
     ink = np.zeros((2 * HEIGHT, int((len(text) + 2) * (width + gap) + 2 * HEIGHT)), np.uint8)
     x, top, first = float(HEIGHT // 2), HEIGHT // 2, None
     for symbol in text:
         if symbol in ".:":
-            levels = [1 - dot / HEIGHT + dice.uniform(0, 0.05)] if symbol == "." else [0.25, 0.68]
-            extra = max(dot + 3 - gap, 0) + (gap if symbol == ":" else 0)
+            levels = [1 - dot / HEIGHT + dice.uniform(0, 0.07)] if symbol == "." else [0.25, 0.68]
+            extra = max(dot + spare - gap, 0) + (gap if symbol == ":" else 0)
             for level in levels:
                 middle = x - gap / 2 + extra / 2
                 paste(
@@ -112,7 +129,7 @@ def _segment_cell(lit: str, width: int, bar: float, slit: float, ghost: int) -> 
     left, right, top, middle, bottom = half, width - half, half, HEIGHT / 2, HEIGHT - half
     corners = [(left, top), (right, top), (right, middle), (right, bottom), (left, bottom)]
     corners += [(left, middle), (left, top)]
-    ends = [*zip(corners, corners[1:], strict=False), (corners[5], corners[2])]
+    ends = [*pairwise(corners), (corners[5], corners[2])]
     for name, (start, end) in zip("abcdefg", np.array(ends), strict=True):
         if value := 255 if name in lit else ghost:
             along = (end - start) / np.abs(end - start).sum()

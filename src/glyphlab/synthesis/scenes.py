@@ -1,6 +1,7 @@
 """Pictures of one row: the writing, what surrounds it, and how it is framed."""
 
-from collections.abc import Sequence
+import string
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -11,6 +12,9 @@ from glyphlab.synthesis import fonts, printing, surfaces, texts
 from glyphlab.synthesis.dice import Dice
 from glyphlab.synthesis.handwriting import Hand, scribble
 from glyphlab.synthesis.ink import HEIGHT, Box, Writing, paste, scaled, stroke
+
+WRITTEN = string.digits + texts.SIGNS + " "
+ALPHABET = WRITTEN + string.ascii_uppercase + string.ascii_lowercase + OTHER + PAGE
 
 Mnist = Sequence[np.ndarray]  # The images of each digit.
 
@@ -26,12 +30,13 @@ class Scene:
     box: Box
     light_ink: float = 0.12
     busy: bool = False  # Whether the ground bears a picture.
+    glassy: bool = False  # Whether it may mirror things.
 
 
 def framed(dice: Dice, writing: Writing, margins: Sequence[float] | None = None) -> Scene:
     """The writing with margins at its left, top, right and bottom, in heights of a digit."""
     if margins is None:
-        loose = dice.weighted({0.08: 2, 0.25: 4, 0.45: 3, 0.8: 1.2})
+        loose = dice.weighted({0.02: 0.5, 0.1: 2, 0.25: 4, 0.45: 3, 0.8: 0.9, 1.3: 0.3})
         sides = loose * dice.choice([1, 1, 2, 3.5])
         margins = [dice.uniform(-0.04, limit) for limit in (sides, loose, sides, loose)]
     left, top, right, bottom = writing.box
@@ -43,7 +48,7 @@ def framed(dice: Dice, writing: Writing, margins: Sequence[float] | None = None)
 
 
 def any_writing(dice: Dice, mnist: Mnist, text: str | None = None) -> Writing:
-    kind = dice.weighted({"hand": 72, "print": 25, "dots": 3})
+    kind = dice.weighted({"hand": 76, "print": 22.5, "dots": 1.5})
     text = text or texts.any_text(dice, letters=0.6 if kind == "hand" else 2)
     if kind == "hand":
         return Hand(dice, mnist).write(text)
@@ -66,7 +71,7 @@ def on_paper(dice: Dice, mnist: Mnist) -> Scene:
         if dice.chance(0.6):
             y = max(bottom + gap, len(layer) - reach) - other.box[1]
             paste(layer, other.ink, -dice.uniform(0, 40), y)
-    if dice.chance(0.04):
+    if dice.chance(0.03):
         left, _, right, _ = scene.box
         columns = scene.ink[:, round(left + 0.3 * (right - left)) : round(right)].any(axis=0)
         if not columns.all():
@@ -79,7 +84,23 @@ def on_paper(dice: Dice, mnist: Mnist) -> Scene:
     return scene
 
 
-def rule(dice: Dice, scene: Scene) -> None:
+def alone(dice: Dice, mnist: Mnist) -> Scene:
+    """One symbol, cut out tightly or in a cell."""
+    writing = any_writing(dice, mnist, texts.digits(dice, 1, 1))
+    if dice.chance(0.3):
+        scene = framed(dice, writing, [dice.uniform(-0.03, 0.04) for _ in range(4)])
+        bold = cv2.dilate(scene.ink, np.ones((dice.randint(1, 4),) * 2, np.uint8))
+        ink, clutter, ground = (
+            cv2.resize(bold, (HEIGHT, HEIGHT)),
+            *np.zeros((2, HEIGHT, HEIGHT), np.uint8),
+        )
+        return Scene(ink, clutter, ground, scene.text, (0, 0, HEIGHT, HEIGHT), light_ink=0.5)
+    scene = framed(dice, writing, [dice.uniform(0.1, most) for most in (0.8, 0.55) * 2])
+    rule(dice, scene, "cell" if dice.chance(0.5) else None)
+    return scene
+
+
+def rule(dice: Dice, scene: Scene, kind: str | None = None) -> None:
     """Ruled lines, squared paper, the edges of a cell, and specks."""
     (h, w), (left, top, right, bottom) = scene.ink.shape, scene.box
     lines: list[list[tuple[float, float]]] = []
@@ -90,7 +111,7 @@ def rule(dice: Dice, scene: Scene) -> None:
     def down(x: float) -> None:
         lines.append([(x + dice.gauss(0, 0.8), -9), (x + dice.gauss(0, 0.8), h + 9)])
 
-    kind = dice.weighted({"plain": 46, "line": 22, "ruled": 6, "squared": 7, "cell": 19})
+    kind = kind or dice.weighted({"plain": 46, "line": 22, "ruled": 6, "squared": 7, "cell": 19})
     if kind == "line":
         across(dice.uniform(bottom - 0.15 * HEIGHT, max(h, bottom)))
         if dice.chance(0.3):
@@ -102,12 +123,18 @@ def rule(dice: Dice, scene: Scene) -> None:
         for x in np.arange(dice.uniform(0, step), w, step) if kind == "squared" else ():
             down(x)
     elif kind == "cell":
-        for y in (dice.uniform(0, max(top, 1)), dice.uniform(min(bottom - 3, h - 2), h)):
-            if dice.chance(0.75):
+        ends = dice.uniform(0, max(top, 1)), dice.uniform(min(bottom - 5, h - 2), h)
+        closed = dice.chance(0.4)  # The sides may end at the lines, and not run on.
+        for y in ends:
+            if closed:
+                lines.append([(-9, y), (w + 9, y)])
+            elif dice.chance(0.7):
                 across(y)
         # Only a side that stands well clear of the digits' height can be told from a 1.
         for x in (dice.uniform(0, max(left - 5, 1)), dice.uniform(min(right + 5, w - 2), w)):
-            if dice.chance(0.75) and (h > 1.2 * (bottom - top) or len(lines) == 2):
+            if closed:
+                lines.append([(x, ends[0]), (x, ends[1])])
+            elif dice.chance(0.7) and h > 1.25 * (bottom - top):
                 down(x)
     if lines:
         width = dice.log_uniform(1, 3.5 if kind == "squared" else 6 if kind == "cell" else 4.5)
@@ -140,9 +167,9 @@ def in_boxes(dice: Dice, mnist: Mnist) -> Scene:
 def on_display(dice: Dice, mnist: Mnist) -> Scene:
     text = printing.display_text(dice)
     writing = (
-        printing.segments(dice, text) if dice.chance(0.88) else printing.dot_matrix(dice, text)
+        printing.segments(dice, text) if dice.chance(0.93) else printing.dot_matrix(dice, text)
     )
-    margins = [dice.uniform(0.03, most) for most in (dice.choice([0.4, 1.3]), 0.5, 0.7, 0.4)]
+    margins = [dice.uniform(0.03, most) for most in (dice.choice([0.4, 1.3]), 0.45, 0.7, 0.45)]
     scene = framed(dice, writing, margins)
     (h, w), (left, top, right, bottom) = scene.ink.shape, scene.box
     if dice.chance(0.5):  # The bezel.
@@ -151,11 +178,19 @@ def on_display(dice: Dice, mnist: Mnist) -> Scene:
         far = round(w - inside[2]), round(h - inside[3])
         cv2.rectangle(scene.clutter, (round(inside[0]), round(inside[1])), far, 0, -1)
     for _ in range(dice.randint(1, 3) * dice.chance(0.4)):  # Units and modes, in small letters.
-        small = _small_print(dice, dice.choice("V mV DC AC AUTO kg HOLD A Hz C kWh".split()), 0.22)
+        small = _small_print(
+            dice,
+            dice.choice(["V", "mV", "DC", "AC", "AUTO", "kg", "HOLD", "A", "Hz", "C", "kWh"]),
+            0.22,
+        )
         places = [(dice.uniform(0, w), top - len(small) - 2), (dice.uniform(0, w), bottom + 3)]
         places += [(right + 3, dice.uniform(top, bottom)), (left - small.shape[1] - 4, bottom - 9)]
         paste(scene.ink, small, *dice.choice(places))
-    return Scene(scene.ink, scene.clutter, scene.ground, scene.text, scene.box, light_ink=0.3)
+    if left > 16 and dice.chance(0.35):  # A sign such as a battery's, below a minus.
+        icon = printing.emblem(dice, dice.randint(8, 14))
+        icon = np.pad(icon[2:-2, 2:-2], 2, constant_values=255) if dice.chance(0.5) else icon
+        paste(scene.ink, icon, dice.uniform(0, left - 14), bottom - dice.uniform(6, 15))
+    return replace(scene, light_ink=0.25, glassy=True)
 
 
 def _small_print(dice: Dice, text: str, size: float) -> np.ndarray:
@@ -172,17 +207,19 @@ def on_counter(dice: Dice, mnist: Mnist) -> Scene:
         framed(dice, Writing(layer, "", writing.box), margins).ink
         for layer in (writing.ink, edges, tinted)
     )
-    return Scene(ink, clutter, ground, writing.text, (0, 0, *ink.shape[::-1]), light_ink=0.3)
+    return Scene(ink, clutter, ground, writing.text, (0, 0, *ink.shape[::-1]), 0.3, glassy=True)
 
 
 def on_plate(dice: Dice, mnist: Mnist) -> Scene:
     """A number plate or a label: a code in large type, among small print and pictures."""
-    text, font = texts.code(dice), fonts.choose(dice, dice.weighted({"signs": 9, "print": 1}))
-    width = HEIGHT * dice.uniform(0.3, 0.56) / fonts.glyph(font, "8").ink.shape[1]
+    text, font = texts.code(dice), fonts.choose(dice, dice.weighted({"signs": 14, "print": 1}))
+    width = HEIGHT * dice.uniform(0.33, 0.54) / fonts.glyph(font, "8").ink.shape[1]
     cut = dice.randint(2, 4) if len(text) > 4 and "-" not in text and dice.chance(0.55) else 0
-    writing = printing.typeset(dice, f"{text[:cut]} {text[cut:]}".strip(), font, width)
-    if dice.chance(0.5):  # Narrow type keeps its stems as thick as its bars.
-        writing = replace(writing, ink=cv2.dilate(writing.ink, np.ones((1, dice.randint(2, 3)))))
+    writing = printing.typeset(
+        dice, f"{text[:cut]} {text[cut:]}".strip(), font, width, dice.chance(0.75)
+    )
+    if dice.chance(0.3):  # Narrow type keeps its stems as thick as its bars.
+        writing = replace(writing, ink=cv2.dilate(writing.ink, np.ones((1, 2))))
     tall = dice.chance(0.8)
     margins = [
         dice.uniform(0.08, 0.5),
@@ -192,13 +229,13 @@ def on_plate(dice: Dice, mnist: Mnist) -> Scene:
         dice.uniform(0.08, 0.5),
         dice.uniform(0.25, 0.7) if tall else dice.uniform(0.05, 0.3),
     ]
-    margins[0] += dice.uniform(0.4, 0.9) * dice.chance(0.2)
+    margins[0] += dice.uniform(0.4, 0.9) * dice.chance(0.25)
     scene = framed(dice, writing, margins)
     (h, w), (left, top, _, bottom) = scene.ink.shape, scene.box
     for room, y in ((top, 0), (h - bottom, bottom)):
         if room > 9 and dice.chance(0.9):
             words = " ".join(texts.word(dice) for _ in range(dice.randint(1, 3)))
-            small = _small_print(dice, words, min(0.3, 0.5 * room / HEIGHT))
+            small = _small_print(dice, words, min(0.36, 0.52 * room / HEIGHT))
             at = (w - small.shape[1]) / 2 + dice.gauss(0, 9), y + (room - len(small)) / 2
             paste(dice.choice([scene.ink, scene.clutter]), small, *at)
             for x in (3, w - room * 1.2):  # Stickers.
@@ -214,6 +251,9 @@ def on_plate(dice: Dice, mnist: Mnist) -> Scene:
         mark = printing.emblem(dice, dice.randint(size // 2, size + 6))
         at = room_at.argmax() - mark.shape[1] / 2, (top + bottom - len(mark)) / 2
         paste(dice.choice([scene.ink, scene.clutter, scene.clutter]), mark, *at)
+    if dice.chance(0.2):  # A picture behind the code.
+        behind = cv2.multiply(printing.emblem(dice, round(h * dice.uniform(0.5, 0.9))), 0.4)
+        paste(scene.clutter, behind, (w - behind.shape[1]) / 2, (h - len(behind)) / 2)
     if dice.chance(0.6):
         inset = dice.randint(0, max(0, min(4, int(left) - 3)))
         corner = w - 1 - inset, h - 1 - inset
@@ -227,7 +267,7 @@ def empty(dice: Dice, mnist: Mnist) -> Scene:
     h, w = dice.randint(50, 80), round(60 * dice.log_uniform(0.7, 6))
     ink, clutter, ground = np.zeros((3, h, w), np.uint8)
     scene = Scene(ink, clutter, ground, "", (9, 9, w - 9, h - 9))
-    rule(dice, scene)
+    rule(dice, scene, "cell" if dice.chance(0.3) else None)
     return scene
 
 
@@ -247,8 +287,8 @@ def no_writing(dice: Dice, mnist: Mnist) -> Scene:
 
 def several_rows(dice: Dice, mnist: Mnist) -> Scene:
     """Too much or too small to be read as one row."""
-    h, lines = 96, dice.choice([1, 1, 1, 2, 2, 3, 4, 6])
-    size = h * dice.uniform(0.06, 0.25) if lines == 1 else h / lines * dice.uniform(0.3, 0.72)
+    h, lines = 96, dice.choice([1, 1, 1, 1, 2, 2, 3, 4, 6, 9])
+    size = h * dice.uniform(0.1, 0.26) if lines == 1 else h / lines * dice.uniform(0.4, 0.75)
     ink, clutter, ground = np.zeros((3, h, round(h * dice.log_uniform(0.6, 3.2))), np.uint8)
     scene = Scene(ink, clutter, ground, PAGE, (0, 0, ink.shape[1], h))
     pitch, indent = dice.uniform(min(1.3 * size, h / lines), h / lines), dice.random()
@@ -271,21 +311,30 @@ def several_rows(dice: Dice, mnist: Mnist) -> Scene:
 
 
 def any_scene(dice: Dice, mnist: Mnist) -> Scene:
-    kinds = {on_paper: 58, on_plate: 15, on_counter: 10, on_display: 9, in_boxes: 2}
-    return dice.weighted(kinds | {empty: 2.5, no_writing: 2.5, several_rows: 4})(dice, mnist)
+    kinds = {on_paper: 56, on_plate: 17, on_counter: 7, on_display: 10, in_boxes: 1.5, alone: 5}
+    return dice.weighted(kinds | {empty: 2.5, no_writing: 1.5, several_rows: 4})(dice, mnist)
 
 
-def render(dice: Dice, scene: Scene) -> np.ndarray:
-    """(h, w, 3) bytes of the size that a row model brings the scene to."""
+def made_up(dice: Dice, mnist: Mnist, widest: int) -> Iterator[tuple[np.ndarray, str]]:
+    """Endless pictures, with their texts in `ALPHABET`."""
+    while True:
+        scene = any_scene(dice, mnist)
+        if (picture := render(dice, scene)).shape[1] <= widest:
+            yield picture, "".join(s if s in ALPHABET else OTHER for s in scene.text)
+
+
+def render(dice: Dice, scene: Scene, as_seen: bool = True) -> np.ndarray:
+    """(h, w, 3) bytes, of the size that a row model brings the scene to if `as_seen`."""
     h, w = scene.ink.shape
-    height, width = input_size(h, w * dice.factor(0.08))
+    height, width = input_size(h, w * dice.factor(0.08)) if as_seen else (h, w)
     layers = _tilted(dice, cv2.merge([scene.ink, scene.clutter, scene.ground]), scene.box)
-    if dice.chance(0.08):  # It was taken at a low resolution.
-        factor = dice.uniform(0.28, 0.5)
+    blur = min(1.5 * HEIGHT / h, 1)  # Small writing bears less.
+    if dice.chance(0.08) and blur > 0.8:  # It was taken at a low resolution.
+        factor = dice.uniform(0.34, 0.55)
         layers = cv2.resize(layers, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
     layers = cv2.resize(cv2.resize(layers, (2 * width, 2 * height)), (width, height))
     ink, clutter, second = np.ascontiguousarray(layers.transpose(2, 0, 1), np.float32) / 255
-    return paint(dice, ink, clutter, second, scene.light_ink, scene.busy)
+    return paint(dice, ink, clutter, second, scene.light_ink, scene.busy, scene.glassy, blur)
 
 
 def _tilted(dice: Dice, layers: np.ndarray, box: Box) -> np.ndarray:
@@ -308,6 +357,8 @@ def paint(
     second: np.ndarray,
     light_ink: float,
     busy: bool = False,
+    glassy: bool = False,
+    blur: float = 1.0,
 ) -> np.ndarray:
     """A photo of layers that run from 0 to 1."""
     shape, (ground, pen) = ink.shape, surfaces.palette(dice, light_ink)
@@ -322,11 +373,11 @@ def paint(
         )
         tint = surfaces.colour(dice, float(ground.mean()), 60)
         surfaces.blend(
-            picture, tint + (pen - tint) * dice.uniform(0, 0.4), share * dice.uniform(0.3, 0.8)
+            picture, tint + (pen - tint) * dice.uniform(0, 0.3), share * dice.uniform(0.3, 0.8)
         )
     if dice.chance(0.5):  # The pen's pressure varies.
         weak = surfaces.noise(dice, shape, dice.randint(1, 3)) * dice.uniform(0.05, 0.22)
-        ink = ink * (0.85 + weak).clip(0.25, 1)
+        ink = ink * (0.88 + weak).clip(0.35, 1)
     if dice.chance(0.05):  # Part of it is in a paler ink.
         ink = ink * np.where(
             np.arange(shape[1]) > dice.uniform(0, shape[1]), dice.uniform(0.3, 0.6), 1
@@ -340,4 +391,9 @@ def paint(
     surfaces.blend(picture, pen, ink)
     if other:
         surfaces.blend(picture, front, ink * second)
-    return surfaces.photograph(dice, picture, contrast)
+    if glassy and dice.chance(0.35):
+        mirrored = surfaces.noise(dice, shape, 4) + 0.35 * surfaces.noise(dice, shape, 3)
+        mirrored = ((mirrored - np.median(mirrored)) * dice.uniform(3, 20)).clip(0, 1)
+        picture += mirrored * (contrast * dice.uniform(-0.3, 0.8))
+        picture *= min(255 / picture.max(), 1)
+    return surfaces.photograph(dice, picture, contrast, blur)

@@ -41,8 +41,8 @@ def palette(dice: Dice, light_ink: float = 0.12) -> tuple[np.ndarray, np.ndarray
         ground, ink = colour(dice, 120, 90), colour(dice, 120, 90)
         if np.abs(ground - ink).max() > 90:
             return ground, ink
-    ground = colour(dice, dice.uniform(110, 270), saturation)
-    depth = dice.uniform(0.45, 1) if dice.chance(0.8) else dice.uniform(0.18, 0.45)
+    ground = colour(dice, dice.uniform(120, 260), saturation)
+    depth = dice.uniform(0.5, 1) if dice.chance(0.85) else dice.uniform(0.22, 0.5)
     ink = ground * (1 - depth)
     if saturation and dice.chance(0.5):
         ink = np.minimum(ink + np.abs(colour(dice, 60, 60) - 60) * depth, ground)
@@ -57,14 +57,14 @@ def blend(picture: np.ndarray, paint: np.ndarray, share: np.ndarray) -> None:
 def paper(dice: Dice, shape: tuple[int, ...], ground: np.ndarray, contrast: float) -> np.ndarray:
     """(3, h, w) a ground with grain, stains, or the fine pattern of a cheque."""
     texture = noise(dice, shape, dice.randint(0, 2)) * (
-        contrast * dice.choice([0, 0.01, 0.025, 0.06])
+        contrast * dice.choice([0, 0.01, 0.02, 0.045])
     )
     if dice.chance(0.2):
         y, x = np.ogrid[: shape[0], : shape[1]]
         phase = np.float32(dice.gauss(0, 1.3)) * x.astype(np.float32)
         phase = phase + np.float32(dice.gauss(0, 1.3)) * y.astype(np.float32)
         waves = np.sin(phase + noise(dice, shape, 4) * dice.uniform(0, 4))
-        texture = texture + waves * (contrast * dice.uniform(0.02, 0.12))
+        texture = texture + waves * (contrast * dice.uniform(0.02, 0.1))
     if dice.chance(0.2):
         patches = (noise(dice, shape, dice.randint(3, 4)) * dice.uniform(1, 9)).clip(-1, 1)
         texture = texture + patches * (contrast * dice.uniform(0.03, 0.16))
@@ -79,12 +79,14 @@ def photograph(dice: Dice, scene: np.ndarray, contrast: float, blur: float = 1.0
         light = (light * 5).clip(-1, 1) if dice.chance(0.2) else light  # A shadow's edge.
         scene = scene * (1 + light * (dice.uniform(0, 0.2) * min(contrast / 120, 1)))
     if dice.chance(0.1):
-        glare = (noise(dice, shape, 3) - dice.uniform(0.6, 1.8)).clip(0, 1) * dice.uniform(0.2, 0.7)
+        glare = (noise(dice, shape, 3) - dice.uniform(0.6, 1.8)).clip(0, 1) * dice.uniform(
+            0.15, 0.55
+        )
         blend(scene, np.full(3, 255, np.float32), glare)
-    gain = dice.uniform(0.3, 1) if dice.chance(0.3) else 1.0
+    gain = dice.uniform(min(0.3 + 25 / (contrast + 1), 1), 1) if dice.chance(0.3) else 1.0
     picture = cv2.merge(list(scene * gain))
-    if dice.chance(0.55):
-        across, down = (blur * dice.uniform(0.3, 0.95) for _ in "xy")
+    if dice.chance(0.45):
+        across, down = (blur * dice.uniform(0.3, 0.85) for _ in "xy")
         picture = cv2.GaussianBlur(picture, (5, 5), across * 1.15, sigmaY=down)
     if dice.chance(0.6):
         picture += (noise(dice, shape, 0) * (contrast * gain * dice.uniform(0, 0.05)))[..., None]

@@ -89,7 +89,7 @@ def assemble(
         "class_names": [data.name_of(c) for c in classes.tolist()],
         "image_size": [h, w],
         "convention": convention_of(data).to_dict(),
-        "thresholds": asdict(Thresholds.fit(data.images, held_out)),
+        "thresholds": asdict(Thresholds.fit(data.images, _mistaken(held_out))),
         "batch": g.batch,
         "data": {
             "images": len(data),
@@ -102,6 +102,13 @@ def assemble(
         },
     }
     return Model(pack(g.serialize(), manifest, hashes))
+
+
+def _mistaken(held_out: Answers | None) -> np.ndarray:
+    if held_out is None:
+        return np.empty(0)
+    shares = held_out.probabilities
+    return shares[shares.argmax(axis=1) != held_out.truth].max(axis=1)
 
 
 def _set_aside(data: Dataset, held_out: Answers | None) -> np.ndarray:

@@ -25,7 +25,7 @@ def answer(
             "that counts them says nothing about new images."
         )
     classes = np.array(model.class_names) if names else model.classes
-    verdicts = model.judge_as_they_are(data.images)
+    verdicts = model.classifier.judge(data.images)
     statuses, counts = np.unique(verdicts.status[verdicts.status != "ok"], return_counts=True)
     if data.from_pictures and "unfamiliar" in statuses:
         progress.note("An unfamiliar picture may hold several symbols; glyphlab read reads those.")

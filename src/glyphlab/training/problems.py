@@ -58,6 +58,11 @@ def load_problem(
     data = label_against_rest(whole, positive)
     classes, y = np.unique(np.asarray(data.labels), return_inverse=True)
     _check_classes(data, classes)
+    if len(classes) > max(len(data) / 2, 20):
+        note(
+            f"{len(classes):,} classes have only {len(data):,} images. If the "
+            "labels are the texts of rows, give --rows."
+        )
     size = shown_size(data.size)
     progress.note(f"{data.source}: {len(data):,} images of {size} in {len(classes)} classes")
     grouping = choose_groups(whole, groups)

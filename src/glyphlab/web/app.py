@@ -69,8 +69,8 @@ def create_app(
         return schemas.Description(
             recipe=loaded.manifest.get("recipe"),
             classes=answerer.classes,
-            image_size=loaded.image_size,
-            kind=loaded.convention.kind,
+            image_size=loaded.image_size if loaded.classifies else None,
+            kind=loaded.convention.kind if loaded.classifies else "rows",
             validation=loaded.manifest.get("validation"),
             corrections=None if collection is None else len(collection),
             limits={name.lower().replace(" ", "_"): most for name, most in LIMITS.items()},
@@ -104,7 +104,7 @@ def create_app(
         if len(form.pictures) > 1:
             raise GlyphlabError(f"A correction is one picture, not {len(form.pictures)}.")
         images = (answerer.as_they_are if prepared else answerer.prepare)(form.pictures)
-        if loaded.judge_as_they_are(images).status[0] == "blank":
+        if loaded.classifier.judge(images).status[0] == "blank":
             raise GlyphlabError(f"{form.pictures[0][0]} is blank, so there is nothing to learn.")
         key, file = folder.add(images[0], label)
         return schemas.Saved(

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from glyphlab.reading.lattice.recognizer import MOST_GUESSES, MOST_PAD, MOST_SYMBOLS, Finder
+from glyphlab.reading.options import MOST_GUESSES, MOST_PAD, MOST_SYMBOLS, Finder
 
 Status = Literal["ok", "unsure", "unfamiliar", "blank"]
 Box = Annotated[
@@ -35,6 +35,7 @@ class ReadOptions(BaseModel):
     pad: int | None = Field(None, ge=1, le=MOST_PAD, description="Lead labels with zeros to this")
     names: bool = Field(False, description="Write the classes' display names")
     finder: Finder = Field("auto", description="Writing on paper, or tiles on a background")
+    pattern: str | None = Field(None, description="A regular expression for each line")
     show: bool = Field(False, description="Add the images that the model saw")
 
 
@@ -77,6 +78,7 @@ class Reading(Guess):
     file: str
     size: Size
     status: Status
+    reason: str = Field(description="Why the status is not ok")
     symbols: list[Symbol]
     skipped: list[Box] = Field(description="Marks that were taken for no symbol")
     other_guesses: list[Guess]
@@ -99,8 +101,8 @@ class Removed(BaseModel):
 class Description(BaseModel):
     recipe: str | None
     classes: list[Class]
-    image_size: Size
-    kind: Literal["strokes", "shapes", "photos"]
+    image_size: Size | None
+    kind: Literal["strokes", "shapes", "photos", "rows"]
     validation: dict[str, Any] | None
     corrections: int | None = Field(description="How many are saved; null without --collect")
     limits: dict[str, int]

@@ -123,17 +123,19 @@ async def receive_form(request: Request) -> Form:
         await form.close()
 
 
-def open_pictures(pictures: list[Upload], at_least: int | None) -> list[np.ndarray]:
-    """Each picture in grey. `at_least` is as for `open_picture`."""
+def open_pictures(
+    pictures: list[Upload], at_least: int | None, channels: int = 1
+) -> list[np.ndarray]:
+    """`at_least` is as for `open_picture`."""
     opened, pixels = [], 0
     for picture in pictures:
         try:
-            opened.append(open_one(picture, at_least))
+            opened.append(open_one(picture, at_least, channels))
         except GlyphlabError as error:
             if isinstance(error.__cause__, Image.DecompressionBombError):
                 raise HTTPException(413, str(error)) from error
             raise
-        pixels += opened[-1].size
+        pixels += opened[-1].size // channels
         _check("pixels in pictures", pixels)
     return opened
 

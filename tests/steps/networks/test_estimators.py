@@ -126,7 +126,9 @@ def test_augmentation_suits_the_kind_of_image(few, monkeypatch):
     from glyphlab.steps.networks import classifying
 
     chosen, train = [], classifying.train
-    monkeypatch.setattr(classifying, "train", lambda *a: chosen.append(a[1].augmentation) or train(*a))
+    monkeypatch.setattr(
+        classifying, "train", lambda *a: chosen.append(a[1].augmentation) or train(*a)
+    )
     strokes, y = few[0][:40], few[1][:40]
     rng = np.random.default_rng(0)
     solids = np.pad(rng.integers(100, 256, (40, 22, 22)), ((0, 0), (3, 3), (3, 3)))

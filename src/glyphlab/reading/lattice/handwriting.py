@@ -40,17 +40,21 @@ class Piece:
     cut_after: bool
 
 
-def find_writing(grey: np.ndarray, convention: Convention) -> Lattice:
+def find_writing(grey: np.ndarray, convention: Convention, with_signs: bool) -> Lattice:
     """The lines of a picture one after another, as one lattice."""
-    lattice, runs = propose(grey)
+    lattice, runs = propose(grey, with_signs)
     lattice.images = [frame(run.ink, convention) for run in runs]
     return lattice
 
 
-def propose(grey: np.ndarray) -> tuple[Lattice, list[Mark]]:
-    """The lattice without its images, and the ink of each proposed symbol."""
+def propose(grey: np.ndarray, with_signs: bool = False) -> tuple[Lattice, list[Mark]]:
+    """The lattice without its images, and the ink of each proposed symbol.
+
+    `with_signs`, the model has a class for some small mark, so those are proposed too.
+    """
     marks, factor = find_marks(grey)
-    lattice, runs = Lattice(spaced=True), []
+    lattice = Lattice(spaced=True)
+    runs: list[Mark] = []
 
     def box(mark: Mark) -> Box:
         x, y = mark.left * factor, mark.top * factor
@@ -64,17 +68,22 @@ def propose(grey: np.ndarray) -> tuple[Lattice, list[Mark]]:
         raise GlyphlabError(_TOO_MANY)
     for number, (line, height) in enumerate(find_lines(marks) if marks else []):
         stroke = max(float(np.median([m.stroke for m in line[:9]])), 1.0)
-        lattice.signs += [(number, box(mark)) for mark in _signs(line, height, stroke)]
-        pieces, first = _pieces(line, height, stroke), lattice.end
+        signs = _signs(line, height, stroke)
+        lattice.signs += [(number, box(mark)) for mark in signs]
+        readable = signs if with_signs else []
+        pieces, first = _pieces(line, height, stroke, readable), lattice.end
         lattice.end += len(pieces)
         if lattice.end > MOST_PIECES:
             raise GlyphlabError(_TOO_MANY)
         for at, piece in enumerate(pieces):
-            cost = _skip_cost(piece, height, stroke)
+            is_sign = piece.whole in readable
+            cost = _skip_cost(piece, height, stroke) + _SKIP_COST * is_sign
             lattice.skips.append(Edge(first + at, first + at + 1, -cost, box(piece.mark)))
             for end in range(at + 1, min(at + _LONGEST_RUN, len(pieces)) + 1):
                 run = joined([p.mark for p in pieces[at:end]])
-                if (price := _symbol_cost(pieces[at:end], run, height)) is not None:
+                size, price = max(run.ink.shape) / height, _symbol_cost(pieces[at:end], height)
+                if price is not None and (size >= _SMALLEST or is_sign):
+                    lattice.smallness[len(runs)] = _SMALL_COST * max(_FULL_SIZE - size, 0)
                     beside = pieces[max(at - 1, 0) : at] + pieces[end : end + 1]
                     price += _PART_COST * any(_are_stacked(run, p.whole, height) for p in beside)
                     lattice.symbols.append(Edge(first + at, first + end, -price, box(run), number))
@@ -82,11 +91,11 @@ def propose(grey: np.ndarray) -> tuple[Lattice, list[Mark]]:
     return lattice, runs
 
 
-def _pieces(line: list[Mark], height: float, stroke: float) -> list[Piece]:
+def _pieces(line: list[Mark], height: float, stroke: float, signs: list[Mark]) -> list[Piece]:
     lean, base = slant(line), line[0].bottom
     pieces = []
     for whole in line:
-        if max(whole.ink.shape) < 0.1 * height:
+        if max(whole.ink.shape) < 0.1 * height and whole not in signs:
             continue
         parts = cut(whole, height, lean, stroke)
         for at, part in enumerate(parts):
@@ -129,20 +138,18 @@ def _skip_cost(piece: Piece, height: float, stroke: float) -> float:
     return _SKIP_COST * length + _CUT_COST * (piece.cut_before + piece.cut_after)
 
 
-def _symbol_cost(pieces: list[Piece], run: Mark, height: float) -> float | None:
+def _symbol_cost(pieces: list[Piece], height: float) -> float | None:
     """None if the pieces cannot be one symbol."""
     reach, gap = pieces[0].right, 0.0
     for piece in pieces[1:]:
         gap, reach = max(gap, (piece.left - reach) / height), max(reach, piece.right)
     width = (reach - min(piece.left for piece in pieces)) / height
-    size = max(run.ink.shape) / height
-    if size < _SMALLEST or gap > _WIDEST_GAP or (width > _WIDEST and len(pieces) > 1):
+    if gap > _WIDEST_GAP or (width > _WIDEST and len(pieces) > 1):
         return None
     wholes = {piece.whole for piece in pieces}
     cuts = sum(p.cut_before + p.cut_after for p in pieces) - 2 * (len(pieces) - len(wholes))
     return (
-        _SMALL_COST * max(_FULL_SIZE - size, 0)
-        + _WIDE_COST * max(width - _WIDE, 0)
+        _WIDE_COST * max(width - _WIDE, 0)
         + _GAP_COST * gap
         + _CUT_COST * cuts
         + _JOIN_COST * (len(wholes) - 1)

@@ -20,18 +20,23 @@ def find_lines(marks: list[Mark]) -> list[tuple[list[Mark], float]]:
 
 
 def _height(line: list[Mark]) -> float:
+    """A line of bars, such as `= -`, is as high as they are long, nearly."""
+    are_bars = all(mark.width > 1.3 * mark.height for mark in line)
     is_dash = len(line) == 1 and line[0].height < 3 * line[0].stroke  # Not a row of tiny symbols.
-    return max(usual_height(line), 0.5 * line[0].width * is_dash)
+    bars = np.median([mark.width for mark in line]) * (0.5 if is_dash else 0.8 * (len(line) > 1))
+    return max(usual_height(line), float(bars) * are_bars)
 
 
 def _stacks(marks: list[Mark]) -> list[list[Mark]]:
     """Marks that stand just above each other, as the segments of a display or a broken symbol."""
     stroke = float(np.median([mark.stroke for mark in marks[:9]]))
     top, bottom, left, right = np.array([(m.top, m.bottom, m.left, m.right) for m in marks]).T
-    numbers = np.arange(len(marks))
+    numbers, flat = np.arange(len(marks)), right - left > 3 * (bottom - top)
     for at, mark in enumerate(marks):
         below = np.abs(top - mark.bottom) < 1.3 * stroke
         below &= (bottom - mark.top < _TALLEST_STACK * stroke) & (bottom > mark.bottom)
+        if flat[at]:  # The two bars of an equals sign.
+            below |= flat & (top > mark.bottom) & (top - mark.bottom < 0.6 * mark.width)
         below &= (left < mark.right + stroke / 2) & (right > mark.left - stroke / 2)
         if below.any():
             numbers[np.isin(numbers, numbers[below])] = numbers[at]

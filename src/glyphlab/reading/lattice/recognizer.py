@@ -1,67 +1,33 @@
-"""Reading pictures that hold several symbols."""
+"""Reading pictures with a classifier: candidates are found, judged one by one, and decoded."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from itertools import groupby, pairwise
-from typing import Any, Literal
 
 import numpy as np
 
-from glyphlab import cores, progress
-from glyphlab.data.picture_inputs import Batch, grey_of
 from glyphlab.errors import GlyphlabError
-from glyphlab.imaging.convention import Convention
-from glyphlab.model.status import STATUSES, Verdicts
+from glyphlab.model.classifier import Classifier
+from glyphlab.model.status import Verdicts
 from glyphlab.reading.lattice.decoding import Edge, Hypothesis, Lattice, decode
 from glyphlab.reading.lattice.punctuation import punctuation
 from glyphlab.reading.lattice.shapes import find_shapes
 from glyphlab.reading.lattice.tiles import find_tiles, holds_tiles
-from glyphlab.reading.results import Guess, Reading, Symbol
+from glyphlab.reading.options import ReadOptions
+from glyphlab.reading.patterns import given_the_form
+from glyphlab.reading.results import NO_FIT, Box, Guess, Reading, Symbol, doubt
 
-Finder = Literal["auto", "ink", "tiles"]
-
-MOST_GUESSES, MOST_SYMBOLS, MOST_PAD = 100, 1000, 20
 _LEAST_FAMILIARITY = 1e-4
 _FAMILIARITY_WEIGHT = 2.0  # Against the classes, which say nothing of whether it is a symbol.
 _LEAST_PROBABILITY = 1e-12
 _SPACE = 1.2  # A gap of so many symbol heights is a space, if the other gaps are much narrower.
+_SMALL_SIGNS = (".", ",", "-", ":", "'", "\N{MIDDLE DOT}")
 
 
-@dataclass(frozen=True)
-class Options:
-    """The arguments of `Model.read`, checked."""
+class LatticeRecognizer:
+    channels = 1
 
-    guesses: int = 1
-    length: int | None = None
-    cells: int | None = None
-    pad: int | None = None
-    names: bool = False
-    finder: Finder = "auto"
-
-    def __post_init__(self) -> None:
-        limits = {"guesses": MOST_GUESSES, "length": MOST_SYMBOLS, "cells": MOST_SYMBOLS}
-        for name, most in (limits | {"pad": MOST_PAD}).items():
-            value = getattr(self, name)
-            if value is None and name != "guesses":
-                continue
-            if not isinstance(value, int | np.integer) or not 1 <= value <= most:
-                raise GlyphlabError(
-                    f"--{name} is a whole number from 1 to {most:,}, not {value!r}."
-                )
-        if self.finder not in ("auto", "ink", "tiles"):
-            raise GlyphlabError(f"--finder is auto, ink or tiles, not {self.finder!r}.")
-        if self.cells and (self.length or self.finder != "auto"):
-            raise GlyphlabError(
-                "--cells says where the symbols are, so it goes with neither --length nor --finder."
-            )
-
-
-class Reader:
-    """Finds the candidate symbols, has the model judge them, and decodes."""
-
-    def __init__(self, model: Any, options: Options) -> None:
-        self._model, self._options = model, options
-        self._convention: Convention = model.convention
+    def __init__(self, model: Classifier, options: ReadOptions) -> None:
+        self._model, self._options, self._convention = model, options, model.convention
         if options.finder == "ink" and self._convention.kind != "strokes":
             raise GlyphlabError(
                 "--finder ink needs a model of strokes on a plain background, and this one was "
@@ -72,40 +38,15 @@ class Reader:
         self.words = [word.zfill(options.pad or 0) for word in words]
         # Without a separator, 1 then 18 could not be told from 11 then 8.
         self.separator = " " if len(set(map(len, self.words))) > 1 else ""
-        self._new_line = "\n" if any("/" in word for word in self.words) else "/"
-
-    def read_all(self, batches: list[Batch]) -> Iterator[Reading | GlyphlabError]:
-        """Each picture's reading or what kept it from being read, in order, on all threads."""
-        parts = [
-            (batch, part)
-            for batch in batches
-            for part in cores.slices(len(batch.names), _at_once(batch.pictures))
-        ]
-        with progress.task("Reading", sum(len(batch.names) for batch in batches)) as task:
-            for outcomes in cores.thread_map(self._read_part, parts):
-                task.advance(len(outcomes))
-                yield from outcomes
-
-    def _read_part(self, job: tuple[Batch, slice]) -> Sequence[Reading | GlyphlabError]:
-        batch, part = job
-        if isinstance(batch.pictures, np.ndarray):
-            return self.read(list(batch.pictures[part]))
-        try:
-            grey = grey_of(batch.pictures[part.start])
-        except GlyphlabError as error:
-            return [error]
-        try:
-            return self.read([grey])
-        except GlyphlabError as error:
-            return [GlyphlabError(f"{batch.names[part.start]}: {error}")]
+        # Training images all have one size, so only its name tells that a class is a small mark.
+        self._small = np.isin(model.class_names, _SMALL_SIGNS)
+        self._pattern = options.compiled
 
     def read(self, pictures: Sequence[np.ndarray]) -> list[Reading]:
         """A reading for each grey picture."""
         lattices = self._lattices(pictures)
         images = [image for lattice in lattices for image in lattice.images]
-        if not images:
-            return [Reading([Guess("", 1.0, [], list)], "blank") for _ in lattices]
-        verdicts = self._model.judge_as_they_are(np.array(images))
+        verdicts = self._model.judge(np.array(images or [self._paper()]))
         familiarity = np.maximum(verdicts.familiarity, _LEAST_FAMILIARITY)[:, None]
         scores = np.log(np.maximum(verdicts.probabilities, _LEAST_PROBABILITY))
         scores += _FAMILIARITY_WEIGHT * np.log(familiarity)
@@ -114,6 +55,9 @@ class Reader:
             self._reading(lattice, scores[start:end], verdicts, start)
             for lattice, (start, end) in zip(lattices, pairwise(starts), strict=True)
         ]
+
+    def _paper(self) -> np.ndarray:
+        return np.full(self._convention.size, self._convention.paper, np.uint8)
 
     def _lattices(self, pictures: Sequence[np.ndarray]) -> list[Lattice]:
         convention, options = self._convention, self._options
@@ -134,7 +78,7 @@ class Reader:
             else:
                 from glyphlab.reading.lattice.handwriting import find_writing
 
-                found[at] = find_writing(grey, convention)
+                found[at] = find_writing(grey, convention, bool(self._small.any()))
         for places in strips.values():
             stack = np.array([pictures[at] for at in places])
             found.update(zip(places, find_tiles(stack, convention), strict=True))
@@ -143,27 +87,52 @@ class Reader:
     def _reading(
         self, lattice: Lattice, scores: np.ndarray, verdicts: Verdicts, start: int
     ) -> Reading:
-        guesses = self._options.guesses
-        paths = decode(lattice, scores, guesses, self._options.length)
-        if not paths:  # Nothing has that length. What is there still helps to see why.
-            paths = [path._replace(confidence=0.0) for path in decode(lattice, scores, guesses)]
+        count, length = self._options.guesses, self._options.length
+        for at, cost in lattice.smallness.items():
+            scores[at] -= cost * ~self._small
+        paths = decode(lattice, scores, count, length, self._fits if self._pattern else None)
+        if self._pattern:
+            fitting = sum(path.confidence for path in paths)
+            paths = [p._replace(confidence=given_the_form(p.confidence, fitting)) for p in paths]
+        if not (fits := bool(paths)):  # What is there still helps to see why.
+            paths = [path._replace(confidence=0.0) for path in decode(lattice, scores, count)]
         best, steps = paths[0], [lattice.symbols[at] for at, _ in paths[0].symbols]
-        statuses = {str(verdicts.status[start + at]) for at, _ in best.symbols}
-        if signs := punctuation(lattice.signs, steps):
-            paths[0] = best._replace(skipped=list(dict.fromkeys(best.skipped + signs)))
-        if signs or best.confidence < self._model.thresholds.confidence or _skips_much(best, steps):
-            statuses.add("unsure")
-        if not steps:
-            statuses = {"unfamiliar" if best.skipped else "blank"}
-        status = max(statuses, key=STATUSES.tolist().index)
-        return Reading([self._guess(lattice, path, verdicts, start) for path in paths], status)
+        read = {step.box for step in steps}
+        signs = punctuation([sign for sign in lattice.signs if sign[1] not in read], steps)
+        paths[0] = best._replace(skipped=list(dict.fromkeys(best.skipped + signs)))
+        guesses = [self._guess(lattice, path, verdicts, start) for path in paths]
+        places = [start + at for at, _ in best.symbols]
+        statuses = set(verdicts.status[places].tolist())
+        # The threshold is for one symbol, and a row's confidence is a product over them all.
+        too_low = best.confidence < self._model.thresholds.confidence ** len(steps)
+        doubts = (
+            (not steps and not best.skipped, "blank", "no writing was found"),
+            (not steps or "unfamiliar" in statuses, "unfamiliar", "holds a mark unlike any class"),
+            (not fits, "unsure", NO_FIT),
+            (signs and not self._pattern, "unsure", "a point, a comma or a minus was passed over"),
+            (_skips_much(best, steps), "unsure", "a mark as tall as a symbol was passed over"),
+            (too_low or statuses != {"ok"}, "unsure", doubt(guesses)),
+        )
+        status, reason = next((found for holds, *found in doubts if holds), ("ok", ""))
+        seen = [verdicts.images[at] for at in places] or [self._paper()]
+        return Reading(guesses, status, reason, lambda: np.hstack(seen))
+
+    def _fits(self, text: str, ended: bool) -> bool:
+        assert self._pattern
+        symbols = (divmod(ord(character), len(self.words)) for character in text)
+        *earlier, last = [
+            self.separator.join(self.words[column] for _, column in line)
+            for _, line in groupby(symbols, lambda symbol: symbol[0])
+        ] or [""]
+        check = self._pattern.matches if ended else self._pattern.may_begin
+        return check(last) and all(map(self._pattern.matches, earlier))
 
     def _guess(self, lattice: Lattice, path: Hypothesis, verdicts: Verdicts, start: int) -> Guess:
         steps = [lattice.symbols[at] for at, _ in path.symbols]
         words = [self.words[column] for _, column in path.symbols]
         text = self._spaced(steps, words) if lattice.spaced else self.separator.join(words)
 
-        def symbols() -> list[Symbol]:
+        def details() -> tuple[list[Symbol], list[Box]]:
             found = []
             for step, word, (at, column) in zip(steps, words, path.symbols, strict=True):
                 assert step.box is not None
@@ -173,9 +142,9 @@ class Reader:
                     status = "unsure"
                 answer = self._labels[column], word, float(shares[column]), status
                 found.append(Symbol(*answer, step.box, step.line, shares, image))
-            return found
+            return found, path.skipped
 
-        return Guess(text, path.confidence, path.skipped, symbols)
+        return Guess(text, path.confidence, details)
 
     def _spaced(self, steps: list[Edge], words: list[str]) -> str:
         """The words with a space at each wide gap, and the mark of each new line."""
@@ -184,7 +153,7 @@ class Reader:
             line, (first, *rest) = zip(*members, strict=True)
             breaks = [" " if wide else self.separator for wide in _wide_gaps(line)]
             lines.append(first + "".join(map(str.__add__, breaks, rest)))
-        return self._new_line.join(lines)
+        return "\n".join(lines)
 
 
 def _wide_gaps(line: Sequence[Edge]) -> list[bool]:
@@ -202,8 +171,3 @@ def _skips_much(path: Hypothesis, symbols: list[Edge]) -> bool:
         return False
     boxes = np.array([step.box for step in symbols])
     return bool(max(box[3] for box in path.skipped) > 0.7 * np.median(boxes[:, 3]))
-
-
-def _at_once(pictures: Any) -> int:
-    """A stack of small strips goes many at a time."""
-    return max(1, 2**19 // pictures[0].size) if isinstance(pictures, np.ndarray) else 1

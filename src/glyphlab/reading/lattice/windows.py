@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from glyphlab.errors import GlyphlabError
 from glyphlab.imaging.convention import Convention
 from glyphlab.imaging.framing import frame
 from glyphlab.imaging.ink import find_marks, main_symbol
 from glyphlab.imaging.paper import depth_of_ink, strongest
 from glyphlab.imaging.prepare import bring_to
 from glyphlab.reading.lattice.decoding import Box, Edge, Lattice
+from glyphlab.reading.results import cell_edges
 
 _RIM = 0.22  # The share of a window, at each side, in which its printed box may lie.
 
@@ -16,10 +16,7 @@ _RIM = 0.22  # The share of a window, at each side, in which its printed box may
 def find_cells(grey: np.ndarray, convention: Convention, count: int) -> Lattice:
     """A symbol in each window that is not empty."""
     h, w = grey.shape
-    if w < 3 * count:
-        raise GlyphlabError(f"The picture is {w} pixels wide, too narrow for {count} cells.")
-    edges = np.linspace(0, w, count + 1).round().astype(int).tolist()
-    lattice = Lattice(end=count)
+    edges, lattice = cell_edges(w, count), Lattice(end=count)
     for at in range(count):
         window = grey[:, edges[at] : edges[at + 1]]
         image, small = _symbol(window, convention)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,6 +21,7 @@ from glyphlab.steps.networks.trainable import Trainable
 
 TICKS = 1000  # The progress bar's units for one run.
 _DIVERGED = 1000  # A loss this many times the untrained network's does not come back.
+_SETTLING_BATCHES = 24
 
 Batch = tuple[Tensor, ...]  # The input, its dropout factors, and then its targets.
 Scores = dict[str, float]
@@ -162,3 +164,31 @@ class Loop:
                 f"{loss:.3g}. Try a learning_rate well below {self._plan.learning_rate:g}, and "
                 "look for extreme values in the data."
             )
+
+
+class Streaming(Loop):
+    """A training on endless `examples`, which a subclass makes into batches."""
+
+    def __init__(
+        self,
+        architecture: Architecture,
+        plan: Plan,
+        examples: Iterator[Any],
+        per_epoch: int,
+        device: torch.device,
+        seed: int = 0,
+    ) -> None:
+        super().__init__(architecture, plan, per_epoch, device, np.random.default_rng(seed))
+        self._stream = iter(self._batches(examples))
+
+    def _batches(self, examples: Iterator[Any]) -> Iterable[Batch]:
+        raise NotImplementedError
+
+    def _chunks(self) -> Iterator[Iterable[Batch]]:
+        return ([batch] for batch in islice(self._stream, self._per_epoch))
+
+    def _typical(self) -> Iterable[Tensor]:
+        return (batch[0] for batch in islice(self._stream, _SETTLING_BATCHES))
+
+    def _tensor(self, array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(self._device)

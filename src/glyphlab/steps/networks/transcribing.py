@@ -9,57 +9,37 @@ from torch import Tensor
 from torch.nn import functional
 
 from glyphlab.model.row_input import FRAME, HEIGHT, standardised
-from glyphlab.steps.networks.layers import Architecture
-from glyphlab.steps.networks.plan import Plan
-from glyphlab.steps.networks.training import Batch, Loop
+from glyphlab.steps.networks.training import Batch, Streaming
 
 # (HEIGHT, w, 3) bytes, and the column of each of its symbols. Column 0 is the blank.
 Example = tuple[np.ndarray, Sequence[int]]
 
 _GAP = 3 * FRAME
 _LOOKAHEAD = 12  # Examples among which one is sought to fill the end of a strip.
-_SETTLING_BATCHES = 24
 
 
-class Transcribing(Loop):
-    """Learns from endless `examples`, in batches of `plan.batch` strips that are `width` wide.
+class Transcribing(Streaming):
+    """Its batches are `plan.batch` strips, each as wide as the architecture's input.
 
     Several rows share a strip. So all batches have one shape, and short and long rows mix in each,
     as batch normalisation needs.
     """
 
-    def __init__(
-        self,
-        architecture: Architecture,
-        plan: Plan,
-        examples: Iterator[Example],
-        width: int,
-        per_epoch: int,
-        device: torch.device,
-        rng: np.random.Generator,
-    ) -> None:
-        super().__init__(architecture, plan, per_epoch, device, rng)
-        self._strips = strips(examples, width)
-        self._width = width
-
-    def _chunks(self) -> Iterator[Iterable[Batch]]:
-        return ([self._batch()] for _ in range(self._per_epoch))
-
-    def _typical(self) -> Iterable[Tensor]:
-        return (self._batch()[0] for _ in range(_SETTLING_BATCHES))
-
-    def _batch(self) -> Batch:
-        x = np.zeros((self._plan.batch, HEIGHT, self._width, 3), np.float32)
-        starts, frames, labels = [], [], []
-        for number, strip in enumerate(islice(self._strips, len(x))):
-            for left, (picture, label) in strip:
-                x[number, :, left : left + picture.shape[1]] = standardised(picture)
-                starts.append((number * self._width + left) // FRAME)
-                frames.append(picture.shape[1] // FRAME)
-                labels.append(label)
-        targets = starts, frames, list(chain(*labels)), list(map(len, labels))
-        on_device = torch.from_numpy(x).to(self._device), torch.empty(0)
-        return *on_device, *(torch.tensor(values, dtype=torch.int64) for values in targets)
+    def _batches(self, examples: Iterator[Example]) -> Iterable[Batch]:
+        width = self._net.architecture.shape[1]
+        packed = strips(examples, width)
+        while True:
+            x = np.zeros((self._plan.batch, HEIGHT, width, 3), np.float32)
+            starts, frames, labels = [], [], []
+            for number, strip in enumerate(islice(packed, len(x))):
+                for left, (picture, label) in strip:
+                    x[number, :, left : left + picture.shape[1]] = standardised(picture)
+                    starts.append((number * width + left) // FRAME)
+                    frames.append(picture.shape[1] // FRAME)
+                    labels.append(label)
+            targets = starts, frames, list(chain(*labels)), list(map(len, labels))
+            counts = (torch.tensor(values, dtype=torch.int64) for values in targets)
+            yield self._tensor(x), torch.empty(0), *counts
 
     def _measure(self, logits: Tensor, *targets: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         starts, frames, labels, lengths = targets

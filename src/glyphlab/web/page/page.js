@@ -24,10 +24,12 @@ let subject = 0; // Counts those after which an earlier answer would be about so
 
 function introduce(model) {
   const accuracy = model.validation?.accuracy;
-  const facts = [`${model.classes.length} classes`, `${model.image_size.join("×")} pixels`];
+  const facts = model.image_size
+    ? [`${model.classes.length} classes`, `${model.image_size.join("×")} pixels`]
+    : [`rows of ${model.classes.length} symbols`];
   if (accuracy) facts.push(`${percent(accuracy)} right in validation`);
   $("about").textContent = facts.join(" · ");
-  $("single").checked = model.kind !== "strokes";
+  $("single").checked = !["strokes", "rows"].includes(model.kind);
   showCollected(model.corrections);
   return model;
 }

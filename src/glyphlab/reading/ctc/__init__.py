@@ -1,0 +1,1 @@
+"""Reading with a row model, whose scores are decoded by CTC."""

@@ -1,0 +1,1 @@
+"""From pictures of rows and their texts to a measured row model."""

@@ -1,0 +1,42 @@
+"""Reading labelled rows with a row model."""
+
+from typing import Any
+
+import numpy as np
+
+from glyphlab.data.picture_inputs import Batch
+from glyphlab.data.rows import RowSet
+from glyphlab.model.rows import RowModel
+from glyphlab.reading.ctc.recognizer import RowRecognizer
+from glyphlab.reading.options import ReadOptions
+from glyphlab.reading.recognizer import read_all
+from glyphlab.reading.results import Reading
+from glyphlab.results.rows import RowTest, ScoredRows
+from glyphlab.training.groups import choose_groups
+from glyphlab.validation.grouping import Grouping
+
+
+def read_rows(
+    model: RowModel, rows: RowSet, groups: np.ndarray | None = None, pattern: str | None = None
+) -> ScoredRows:
+    recognizer = RowRecognizer(model, ReadOptions(pattern=pattern))
+    readings = []
+    for outcome in read_all(recognizer, [Batch(rows.source, rows.pictures, rows.files)]):
+        if not isinstance(outcome, Reading):
+            raise outcome
+        readings.append(outcome)
+    groups = np.arange(len(rows)) if groups is None else groups
+    return ScoredRows(rows, readings, groups, model.alphabet)
+
+
+def row_groups(rows: RowSet, groups: Any) -> Grouping:
+    return choose_groups(rows.thumbnails(), groups)
+
+
+def score_test(model: RowModel, rows: RowSet, groups: Any, pattern: str | None = None) -> RowTest:
+    """Rows that the model was trained on are left out."""
+    new = np.flatnonzero(~np.isin(rows.hashes, model.file.hashes))
+    scored = None
+    if len(new):
+        scored = read_rows(model, rows.take(new), row_groups(rows, groups).groups[new], pattern)
+    return RowTest(rows.source, scored, len(rows) - len(new))
