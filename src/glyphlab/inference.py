@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from glyphlab.data.matching import Template
-from glyphlab.data.picture_inputs import gather, grey_of, images_like, is_one_picture, pixels_of
+from glyphlab.data.picture_inputs import gather, images_like, is_one_picture, pixels_of
 from glyphlab.errors import GlyphlabError, did_you_mean
 from glyphlab.files import write_atomically
 from glyphlab.imaging.convention import DETAIL, Convention
@@ -196,4 +196,4 @@ def prepare(picture: Any, model: str | os.PathLike[str] | Model | None = None) -
     """
     standard = Template(Convention.standard((28, 28)))
     template = standard if model is None else load_model(model).template
-    return template.prepare(grey_of(picture, DETAIL))
+    return template.prepare(pixels_of(picture, at_least=DETAIL))

@@ -61,10 +61,6 @@ def pixels_of(picture: Any, channels: int = 1, at_least: int | None = None) -> n
     return open_one(("the picture", picture), at_least, channels)
 
 
-def grey_of(picture: Any, at_least: int | None = None) -> np.ndarray:
-    return pixels_of(picture, 1, at_least)
-
-
 @dataclass(frozen=True, eq=False)
 class Batch:
     """The pictures of one source, not yet opened, with their names and any labels.
