@@ -108,6 +108,7 @@ class Model:
         names: bool = False,
         finder: Finder = "auto",
         pattern: str | None = None,
+        table: bool = False,
     ) -> Any:
         """The `Reading` of a picture with several symbols; a list of them for several pictures.
 
@@ -121,8 +122,16 @@ class Model:
         names : write the classes' display names
         finder : "ink" for writing on paper, "tiles" for images on a background, or "auto"
         pattern : a regular expression that each line must match
+        table : give each picture's list of `Table`s, largest first, in place of its `Reading`
         """
         reader = self.recognizer(ReadOptions(guesses, length, cells, pad, names, finder, pattern))
+        if table:
+            from glyphlab.reading.tables.recognition import read_tables  # OpenCV is slow to import.
+
+            if is_one_picture(pictures):
+                return read_tables(reader, pixels_of(pictures, 3))
+            pages = (page for batch in gather(pictures) for page in batch.pictures)
+            return [read_tables(reader, pixels_of(page, 3)) for page in pages]
         if is_one_picture(pictures):
             return reader.read([pixels_of(pictures, reader.channels)])[0]
         return list(_raising(read_all(reader, gather(pictures))))

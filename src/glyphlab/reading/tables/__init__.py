@@ -1,0 +1,1 @@
+"""Finding the cells of tables on a page, and reading or cutting them."""

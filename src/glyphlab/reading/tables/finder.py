@@ -1,0 +1,109 @@
+"""From a photo or a scan to the grids of its tables."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from glyphlab.errors import GlyphlabError
+from glyphlab.reading.tables.flattening import find_warp
+from glyphlab.reading.tables.grid import Grid, cell_pictures
+from glyphlab.reading.tables.layout import Layout, lay_out
+from glyphlab.reading.tables.marks import darkness_of, glyph_size, ink_of
+from glyphlab.reading.tables.regions import Region, aligned_regions, ruled_regions, settled
+from glyphlab.reading.tables.sheet import Sheet, Span
+
+MOST_CELLS = 10_000  # On one page.
+NO_TABLE = (
+    "No table was found. Expected a ruled grid, or at least three lines of writing in two columns."
+)
+
+_SIDES = 800, 2800  # Pixels. The longer side of a page is brought between these.
+_LARGEST_SYMBOL = 36  # Pixels. A page with larger ones is reduced further.
+
+_Found = tuple[Layout, np.ndarray]  # With the x and y of its sheet on the flat page.
+
+
+def find_grids(picture: np.ndarray) -> list[Grid]:
+    """The tables in (h, w, 3) bytes, largest first, each the way up that is nearest to the page's."""
+    if min(picture.shape[:2]) < 32 or max(picture.shape[:2]) > 40 * min(picture.shape[:2]):
+        return []
+    page = _scaled(picture, np.clip(max(picture.shape), *_SIDES) / max(picture.shape))
+    darkness = darkness_of(cv2.cvtColor(page, cv2.COLOR_RGB2GRAY))
+    warp = find_warp(darkness)
+    flat, darkness = warp.flatten(page, cv2.BORDER_REPLICATE), warp.flatten(darkness)
+    size = glyph_size(ink_of(darkness), max(page.shape) // 60)
+    scale = min(_LARGEST_SYMBOL / size, 1)
+    flat, darkness = _scaled(flat, scale), _scaled(darkness, scale)
+    found = list(_layouts(Sheet.of(darkness, round(size * scale))))
+    if (cells := sum((len(one.xs) - 1) * (len(one.ys) - 1) for one, _ in found)) > MOST_CELLS:
+        raise GlyphlabError(
+            f"The page has {cells:,} cells, and the limit is {MOST_CELLS:,}. Crop or divide it."
+        )
+    grids = []
+    for layout, origin in found:
+        corners = np.stack(np.meshgrid(layout.xs, layout.ys), axis=-1) + origin
+        corners = warp.on_page(corners / scale) * len(picture) / len(page)
+        pictures = cell_pictures(
+            layout,
+            flat[origin[1] :, origin[0] :][
+                : len(layout.sheet.level), : layout.sheet.level.shape[1]
+            ],
+        )
+        grids.append(Grid(corners.clip(0, picture.shape[1::-1]), pictures, layout.is_ruled))
+    return sorted(grids, key=lambda grid: -grid.area)
+
+
+def _scaled(image: np.ndarray, scale: float) -> np.ndarray:
+    how = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    return cv2.resize(image, None, fx=scale, fy=scale, interpolation=how)
+
+
+def _layouts(page: Sheet) -> Iterator[_Found]:
+    """The ruled tables, and then the others in what those leave of the page."""
+    taken = np.zeros_like(page.darkness)
+
+    def claim(region: Region, by_rules: bool) -> Iterator[_Found]:
+        xs, ys = region
+        if taken[slice(*ys), slice(*xs)].mean() < 0.1 and (found := _table(page, region, by_rules)):
+            layout, (x, y) = found
+            taken[layout.ys[0] + y : layout.ys[-1] + y, layout.xs[0] + x : layout.xs[-1] + x] = 1
+            yield found
+
+    for region in ruled_regions(page):
+        yield from claim(region, True)
+    rest = replace(page, darkness=page.darkness * (1 - taken))
+    for across, down in aligned_regions(rest.T if rest.is_sideways else rest):
+        yield from claim((down, across) if rest.is_sideways else (across, down), False)
+
+
+def _table(page: Sheet, region: Region, by_rules: bool) -> _Found | None:
+    """A closer look at a region, in the measure of its own writing."""
+    origin = np.array([max(start - 2 * page.size, 0) for start, _ in region])
+    around = tuple(
+        slice(at, end + 2 * page.size) for at, (_, end) in zip(origin, region, strict=True)
+    )
+    xs, ys = (_shifted(span, -at) for span, at in zip(region, origin.tolist(), strict=True))
+    sheet = page.part(around[::-1])
+    own = sheet.only(xs, ys, sheet.rules(xs, ys), sheet.T.rules(ys, xs))
+    size = glyph_size(own.ink, page.size)
+    if not 0.8 < size / page.size < 1.25:
+        sheet = Sheet.of(sheet.darkness, size)
+        xs, ys = (by_rules and settled(sheet, xs, ys)) or (xs, ys)
+    layout = lay_out(sheet, xs, ys)
+    return (layout, origin) if _is_table(layout) else None
+
+
+def _shifted(span: Span, by: int) -> Span:
+    return span[0] + by, span[1] + by
+
+
+def _is_table(layout: Layout) -> bool:
+    counts = len(layout.xs) - 1, len(layout.ys) - 1
+    if min(counts) < 1 or max(counts) < 2:
+        return False
+    if min(counts) == 1:  # A strip of like boxes is one, and a frame with dividers is none.
+        steps = np.diff(max(layout.xs, layout.ys, key=len))
+        return layout.is_ruled and len(steps) > 2 and steps.max() < 1.5 * steps.min()
+    return True

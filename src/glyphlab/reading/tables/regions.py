@@ -1,0 +1,140 @@
+"""Where the tables on a page may be: where rules cross, and where writing stands in columns."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from glyphlab.reading.tables.layout import WORD_GAP, cores, line_profile
+from glyphlab.reading.tables.marks import boxes_of, runs, widened
+from glyphlab.reading.tables.sheet import Sheet, Span
+
+Region = tuple[Span, Span]  # From left to right, and from top to bottom.
+
+_MOST_SEEDS = 60
+_PROSE = 15  # Symbols. A longer run of writing is no cell of a table without rules.
+
+
+def ruled_regions(page: Sheet) -> list[Region]:
+    """Those with the most rules first. Each grows from two rules that cross."""
+    slack = page.size // 3
+    pieces = []
+    for mask in (widened(page.level, slack, 1), widened(page.upright, 1, slack)):
+        pieces.append(cv2.connectedComponentsWithStats(mask)[1:3])
+    (level, across), (upright, down) = pieces
+    y, x = np.nonzero((level[::2, ::2] > 0) & (upright[::2, ::2] > 0))
+    pairs = np.unique(level[2 * y, 2 * x].astype(np.int64) * len(down) + upright[2 * y, 2 * x])
+    a, b = across[pairs // len(down)], down[pairs % len(down)]
+    seeds = np.column_stack([a[:, 0], b[:, 1], a[:, 0] + a[:, 2], b[:, 1] + b[:, 3]])
+    seeds = seeds[np.argsort(-a[:, 2] * b[:, 3], kind="stable")]
+    found: dict[Region, int] = {}
+    for _ in range(_MOST_SEEDS):
+        if not len(seeds):
+            break
+        left, top, right, bottom = tried = seeds[0]
+        seeds = seeds[overlaps(seeds, tried) < 0.8]
+        if region := settled(page, (left, right), (top, bottom)):
+            (left, right), (top, bottom) = xs, ys = region
+            rows, columns = len(page.rules(xs, ys)), len(page.T.rules(ys, xs))
+            if max(rows, columns) > 2:
+                found[region] = rows * columns
+            if min(rows, columns) > 3:
+                inside = (seeds[:, :2] > [left - page.size, top - page.size]).all(axis=1)
+                inside &= (seeds[:, 2:] < [right + page.size, bottom + page.size]).all(axis=1)
+                seeds = seeds[~inside]
+    return sorted(found, key=lambda region: -found[region])
+
+
+def overlaps(boxes: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """Intersection over union, of boxes given as left, top, right and bottom."""
+    shared = np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2])
+    both = shared.clip(0).prod(axis=1)
+    return both / ((boxes[:, 2:] - boxes[:, :2]).prod(axis=1) + np.prod(box[2:] - box[:2]) - both)
+
+
+def settled(page: Sheet, xs: Span, ys: Span) -> Region | None:
+    """A table is as wide as most of its level rules, and as high as most of its upright ones."""
+    # Only at the end do the outer rules alone count, as round a merged cell: before, they may
+    # still be a frame's.
+    for by_outer_rules in (False, False, True):
+        wide = _reach(page, xs, ys, by_outer_rules)
+        high = _reach(page.T, ys, wide or xs, by_outer_rules)
+        if not high and not wide:
+            return None
+        xs, ys = wide or xs, high or ys
+    return (xs, ys) if wide and high else None
+
+
+def _reach(page: Sheet, xs: Span, ys: Span, by_outer_rules: bool) -> Span | None:
+    if not len(rules := page.rules(xs, ys, 0.4)):
+        return None
+    present = np.array([page.level[top:bottom].any(axis=0) for top, bottom in rules])
+    ruled = present.mean(axis=0) >= 0.45
+    if by_outer_rules and len(rules) > 2:
+        ruled |= present[0] & present[-1]
+    if not len(spans := runs(ruled, page.size // 2 if len(rules) > 3 else 3 * page.size)):
+        return None
+    left, right = spans[(spans[:, 1].clip(*xs) - spans[:, 0].clip(*xs)).argmax()].tolist()
+    if len(rules) <= 3:  # So few may well be broken, so the rules that they cross have a say.
+        crossed = page.T.rules(ys, xs)
+        left, right = int(crossed.min(initial=left)), int(crossed.max(initial=right))
+    return left, right
+
+
+def aligned_regions(page: Sheet) -> Iterator[Region]:
+    """Runs of lines whose words keep to the same columns. Each grows from its fullest line."""
+    size, words = page.size, _words(page)
+    is_prose = words[:, 2] - words[:, 0] > _PROSE * size
+    spans = cores(line_profile(words[~is_prose], page), size)
+    middles = words[:, 1::2].mean(axis=1)
+    lines = [words[~is_prose & (middles >= top) & (middles < bottom)] for top, bottom in spans]
+    heights, free = spans.mean(axis=1), np.ones(len(lines), bool)
+    for seed in sorted(range(len(lines)), key=lambda at: -len(lines[at])):
+        if not free[seed] or len(lines[seed]) < 2 or len(lines) < 3:
+            continue
+        pitch = np.sort(np.abs(heights - heights[seed]))[2] / 1.5
+        barriers = middles[_spanned(words, lines[seed]) > 1]
+        ends = [seed, seed]
+        for side, step in enumerate((-1, 1)):
+            while 0 <= (at := ends[side] + step) < len(lines) and free[at]:
+                low, high = sorted((heights[at] + step * size / 2, heights[at - step]))
+                if high - low > 3.5 * pitch or ((barriers > low) & (barriers < high)).any():
+                    break
+                ends[side] = at
+        first, last = _without_captions(lines, heights, *ends)
+        if sum(len(line) > 1 for line in lines[first : last + 1]) >= max(3, (last - first) / 2):
+            free[first : last + 1] = False
+            own = np.vstack(lines[first : last + 1])
+            left, top = np.maximum(own[:, :2].min(axis=0) - size // 2, 0).tolist()
+            right, bottom = (own[:, 2:].max(axis=0) + size // 2).tolist()
+            yield (left, right), (top, bottom)
+
+
+def _words(page: Sheet) -> np.ndarray:
+    """(n, 4) boxes of the runs of symbols. An upright rule ends one, even where it is broken."""
+    reach, mask = int(WORD_GAP * page.size / 2), np.zeros(page.darkness.shape, np.uint8)
+    for left, top, right, bottom in page.glyphs.tolist():
+        shrink = (bottom - top) // 4
+        mask[top + shrink : bottom - shrink, max(left - reach, 0) : right + reach] = 1
+    mask &= 1 - widened(page.upright, 0, 3 * page.size)
+    words = boxes_of(mask) + np.array([reach, -page.size // 4, -reach, page.size // 4])
+    return words[words[:, 2] > words[:, 0]]
+
+
+def _spanned(words: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """How many of the columns each word reaches into."""
+    return ((words[:, :1] < columns[:, 2]) & (words[:, 2:3] > columns[:, 0])).sum(axis=1)
+
+
+def _without_captions(lines: list[np.ndarray], heights: np.ndarray, first: int, last: int) -> Span:
+    """A line at either end is no row if it stands apart, and has under half the usual words."""
+    while last - first > 2:
+        pitch = np.median(np.diff(heights[first : last + 1]))
+        few = max(np.median([len(line) for line in lines[first : last + 1]]) / 2, 1)
+        if len(lines[first]) <= few and heights[first + 1] - heights[first] > 1.2 * pitch:
+            first += 1
+        elif len(lines[last]) <= few and heights[last] - heights[last - 1] > 1.2 * pitch:
+            last -= 1
+        else:
+            break
+    return first, last
