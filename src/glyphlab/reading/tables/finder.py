@@ -1,7 +1,6 @@
 """From a photo or a scan to the grids of its tables."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -45,12 +44,7 @@ def find_grids(picture: np.ndarray) -> list[Grid]:
     for layout, origin in found:
         corners = np.stack(np.meshgrid(layout.xs, layout.ys), axis=-1) + origin
         corners = warp.on_page(corners / scale) * len(picture) / len(page)
-        pictures = cell_pictures(
-            layout,
-            flat[origin[1] :, origin[0] :][
-                : len(layout.sheet.level), : layout.sheet.level.shape[1]
-            ],
-        )
+        pictures = cell_pictures(layout, flat[origin[1] :, origin[0] :])
         grids.append(Grid(corners.clip(0, picture.shape[1::-1]), pictures, layout.is_ruled))
     return sorted(grids, key=lambda grid: -grid.area)
 
@@ -73,9 +67,13 @@ def _layouts(page: Sheet) -> Iterator[_Found]:
 
     for region in ruled_regions(page):
         yield from claim(region, True)
-    rest = replace(page, darkness=page.darkness * (1 - taken))
-    for across, down in aligned_regions(rest.T if rest.is_sideways else rest):
-        yield from claim((down, across) if rest.is_sideways else (across, down), False)
+    rest = page.writing(1 - taken)
+    if rest.is_sideways:
+        regions = [(down, across) for across, down in aligned_regions(rest.T, page.level.mask.T)]
+    else:
+        regions = list(aligned_regions(rest, page.upright.mask.T))
+    for region in regions:
+        yield from claim(region, False)
 
 
 def _table(page: Sheet, region: Region, by_rules: bool) -> _Found | None:
@@ -85,13 +83,12 @@ def _table(page: Sheet, region: Region, by_rules: bool) -> _Found | None:
         slice(at, end + 2 * page.size) for at, (_, end) in zip(origin, region, strict=True)
     )
     xs, ys = (_shifted(span, -at) for span, at in zip(region, origin.tolist(), strict=True))
-    sheet = page.part(around[::-1])
-    own = sheet.only(xs, ys, sheet.rules(xs, ys), sheet.T.rules(ys, xs))
-    size = glyph_size(own.ink, page.size)
+    sheet = page.part(*around)
+    layout = lay_out(sheet, xs, ys)
+    size = glyph_size(layout.writing.ink, page.size)
     if not 0.8 < size / page.size < 1.25:
         sheet = Sheet.of(sheet.darkness, size)
-        xs, ys = (by_rules and settled(sheet, xs, ys)) or (xs, ys)
-    layout = lay_out(sheet, xs, ys)
+        layout = lay_out(sheet, *(by_rules and settled(sheet, xs, ys)) or (xs, ys))
     return (layout, origin) if _is_table(layout) else None
 
 
@@ -102,6 +99,13 @@ def _shifted(span: Span, by: int) -> Span:
 def _is_table(layout: Layout) -> bool:
     counts = len(layout.xs) - 1, len(layout.ys) - 1
     if min(counts) < 1 or max(counts) < 2:
+        return False
+    glyphs, slack = layout.writing.glyphs, layout.writing.size / 4
+    cut = [
+        np.searchsorted(edges, starts + slack) < np.searchsorted(edges, ends - slack)
+        for edges, (starts, ends) in ((layout.xs, glyphs.T[::2]), (layout.ys, glyphs.T[1::2]))
+    ]
+    if np.sum(cut[0] | cut[1]) > len(glyphs) / 4:  # As on graph paper, or in a pattern.
         return False
     if min(counts) == 1:  # A strip of like boxes is one, and a frame with dividers is none.
         steps = np.diff(max(layout.xs, layout.ys, key=len))

@@ -100,8 +100,9 @@ def _slopes(
         covariance = _covariance(centres, centres, bend)
         weights = np.linalg.solve(covariance + np.diag(noise), found)
         fitted = covariance @ weights
-    angles = _covariance(places.reshape(-1, 2), centres, bend) @ weights
-    return np.tan(angles.clip(-0.6, 0.6)).reshape(places.shape[:2])
+    coarse = cv2.resize(np.ascontiguousarray(places), (48, 48))
+    angles = (_covariance(coarse.reshape(-1, 2), centres, bend) @ weights).reshape(48, 48)
+    return np.tan(cv2.resize(angles, places.shape[1::-1]).clip(-0.6, 0.6))
 
 
 def _covariance(a: np.ndarray, b: np.ndarray, bend: float) -> np.ndarray:

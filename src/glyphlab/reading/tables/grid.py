@@ -1,13 +1,13 @@
 """A table's cells before they are read: where they lie, and a picture of each one's writing."""
 
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import pairwise, product
 
 import cv2
 import numpy as np
 
 from glyphlab.reading.tables.layout import Layout
-from glyphlab.reading.tables.marks import boxes_of, widened
+from glyphlab.reading.tables.marks import widened
 
 _MARGIN = 0.3  # Of the writing's height.
 _FAINTEST = 0.3  # Of the usual writing's darkness. Print that shows through the page is fainter.
@@ -57,75 +57,70 @@ class Grid:
 
 def cell_pictures(layout: Layout, flat: np.ndarray) -> np.ndarray:
     """`Grid.pictures`, from the (h, w, 3) picture of the layout's sheet."""
-    sheet, xs, ys = layout.sheet, layout.xs, layout.ys
-    size, slack = sheet.size, sheet.size // 5
-    smooth = cv2.blur(sheet.writing, (3, 3))
-    usual = np.quantile(smooth[sheet.ink > 0], 0.8) if sheet.ink.any() else 255
-    # Each mark belongs to the cell that holds most of it, so writing may stray over an edge.
-    count, marks, _, middles = cv2.connectedComponentsWithStats(sheet.ink)
-    rows, columns = np.searchsorted(ys, middles[:, 1]) - 1, np.searchsorted(xs, middles[:, 0]) - 1
+    writing, xs, ys = layout.writing, layout.xs, layout.ys
+    size, slack = writing.size, writing.size // 5
+    count, marks, stats, middles = cv2.connectedComponentsWithStats(writing.ink)
+    boxes = np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
+    depths = cv2.blur(writing.darkness, (3, 3))[inked := writing.ink > 0]
+    is_dark = np.zeros(count, bool)
+    is_dark[marks[inked][depths > _FAINTEST * np.quantile(np.append(depths, 0), 0.8)]] = True
     pictures = np.full((len(ys) - 1, len(xs) - 1), None, object)
-    for row, column in np.ndindex(pictures.shape):
-        left, top = max(xs[column] - size, 0), max(ys[row] - size, 0)
-        around = np.s_[top : ys[row + 1] + size, left : xs[column + 1] + size]
-        cell = np.array([xs[column], ys[row], xs[column + 1], ys[row + 1]]) - [left, top] * 2
-        near = marks[around]
-        inside = _mask(near.shape, cell)
-        own = ((rows == row) & (columns == column))[near] & (near > 0)
-        # A mark that fills two cells, as touching symbols do, is divided between them.
-        core = np.bincount(near[_mask(near.shape, cell, -slack)], minlength=count)
-        own |= inside & (near > 0) & (core > 0.06 * size**2)[near]
-        own &= _mask(near.shape, cell, 2 * slack)
-        box = _writing_box(own, smooth[around] > _FAINTEST * usual, cell, size)
-        if box is not None:
-            foreign = ((near > 0) & ~own).view(np.uint8)
-            unwanted = (
-                widened(foreign, 2, 2) | sheet.ruling[around] | ~_mask(near.shape, cell, slack)
+    for row, (top, bottom) in enumerate(pairwise(ys)):
+        near = 1 + np.flatnonzero((boxes[1:, 1] < bottom) & (boxes[1:, 3] > top))
+        for column, (left, right) in enumerate(pairwise(xs)):
+            cell = np.array([left, top, right, bottom])
+            own = near[_belong(boxes[near], middles[near], cell, size)]
+            # Writing may stray a little over an edge.
+            parts = boxes[own].clip(
+                np.tile(cell[:2] - 2 * slack, 2), np.tile(cell[2:] + 2 * slack, 2)
             )
-            unwanted &= 1 - widened(own.view(np.uint8), 1, 1) * (1 - sheet.ruling[around])
-            pictures[row, column] = _cropped(flat[around], unwanted > 0, own, box, size)
+            if (box := _writing_box(parts, is_dark[own], cell, size)) is None:
+                continue
+            picture, labels, rules = (_cut(layer, box) for layer in (flat, marks, writing.rules))
+            is_own = np.zeros(count, np.uint8)
+            is_own[own] = 1
+            ink = widened(is_own[labels], 1, 1)
+            foreign = widened(((labels > 0) > ink).view(np.uint8), 2, 2) > ink
+            pictures[row, column] = _cleared(picture, foreign | (rules > ink), ink)
     return pictures
 
 
-def _mask(shape: tuple[int, ...], box: np.ndarray, grown: int = 0) -> np.ndarray:
-    left, top, right, bottom = (box + np.array([-grown, -grown, grown, grown])).clip(0)
-    mask = np.zeros(shape, bool)
-    mask[top:bottom, left:right] = True
-    return mask
+def _belong(boxes: np.ndarray, middles: np.ndarray, cell: np.ndarray, size: int) -> np.ndarray:
+    """Marks whose middle is in the cell, and those that fill it and another, as touching ones do."""
+    inside = np.minimum(boxes[:, 2:], cell[2:]) - np.maximum(boxes[:, :2], cell[:2])
+    fills = (inside.min(axis=1) > 0.3 * size) & (inside.max(axis=1) > 0.7 * size)
+    reaches = (inside > 0.6 * size) | (inside == boxes[:, 2:] - boxes[:, :2])
+    return ((middles >= cell[:2]) & (middles < cell[2:])).all(axis=1) | fills & reaches.all(axis=1)
 
 
 def _writing_box(
-    own: np.ndarray, dark: np.ndarray, cell: np.ndarray, size: int
+    boxes: np.ndarray, is_dark: np.ndarray, cell: np.ndarray, size: int
 ) -> np.ndarray | None:
-    """The box around a cell's writing, which leaves out specks and the remains of rules."""
-    if not (own & dark).any():
-        return None
-    boxes = boxes_of(own.view(np.uint8))
+    """The box around a cell's writing, with margins. Specks and remains of rules are no writing."""
     sides, middles = boxes[:, 2:] - boxes[:, :2], (boxes[:, :2] + boxes[:, 2:]) / 2
     inset = np.minimum(middles - cell[:2], cell[2:] - middles)
     remains = ((inset < 0.2 * size) & (sides < 0.25 * size)).any(axis=1)
-    symbols = ~remains & (sides.max(axis=1) > 0.4 * size)
+    symbols = ~remains & is_dark & (sides.max(axis=1) > 0.4 * size)
     if not symbols.any():
         return None
     low, high = boxes[symbols, :2].min(axis=0), boxes[symbols, 2:].max(axis=0)
     # A point or a minus sign is small, and stands close by.
     symbols |= ~remains & ((middles > low - 0.6 * size) & (middles < high + 0.6 * size)).all(axis=1)
-    return np.concatenate([boxes[symbols, :2].min(axis=0), boxes[symbols, 2:].max(axis=0)])
+    low, high = boxes[symbols, :2].min(axis=0), boxes[symbols, 2:].max(axis=0)
+    margins = np.maximum(size - (high - low), 0) / 2 + _MARGIN * max((high - low).min(), size)
+    return np.concatenate([low - margins, high + margins]).astype(int)
 
 
-def _cropped(
-    picture: np.ndarray, unwanted: np.ndarray, ink: np.ndarray, box: np.ndarray, size: int
-) -> np.ndarray:
-    """The box with margins, with paper in place of all that is unwanted."""
-    sides = box[2:] - box[:2]
-    margins = (np.maximum(size - sides, 0) / 2 + _MARGIN * max(sides.min(), size)).astype(int)
-    shape, start = tuple((sides + 2 * margins).tolist()), box[:2] - margins
-    move = np.array([[1, 0, -start[0]], [0, 1, -start[1]]], np.float32)
-    picture, wanted, ink = (
-        cv2.warpAffine(layer, move, shape, flags=cv2.INTER_NEAREST)
-        for layer in (picture, (~unwanted).view(np.uint8), ink.view(np.uint8))
-    )
-    bare = picture[wanted > widened(ink, 1, 1)]
-    paper = np.median(bare if len(bare) else picture[0], axis=0).astype(np.float32)
-    share = cv2.blur(wanted.astype(np.float32), (3, 3))[..., None] * wanted[..., None]
-    return (paper + share * (picture - paper)).round().astype(np.uint8)
+def _cut(layer: np.ndarray, box: np.ndarray) -> np.ndarray:
+    left, top, right, bottom = box.clip(0)
+    return layer[top:bottom, left:right]
+
+
+def _cleared(picture: np.ndarray, unwanted: np.ndarray, ink: np.ndarray) -> np.ndarray:
+    """With paper in place of what is unwanted."""
+    wanted = (~unwanted).view(np.uint8)
+    picture, bare = picture[: len(ink), : ink.shape[1]], wanted > widened(ink, 1, 1)
+    paper = np.empty_like(picture)
+    paper[:] = np.round(cv2.mean(picture, bare.view(np.uint8) if bare.any() else None)[:3])
+    share = cv2.blur(wanted.astype(np.float32), (3, 3)) * wanted
+    return cv2.blendLinear(picture, paper, share, 1 - share)

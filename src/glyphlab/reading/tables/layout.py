@@ -5,71 +5,70 @@ from itertools import pairwise
 
 import numpy as np
 
-from glyphlab.reading.tables.marks import runs, widened
-from glyphlab.reading.tables.sheet import Sheet, Span
+from glyphlab.reading.tables.marks import coverage, runs
+from glyphlab.reading.tables.sheet import Ruling, Sheet, Span, Writing
 
 WORD_GAP = 0.85  # In symbols. A wider gap lies between columns.
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """The edges of the columns and of the rows, on a `sheet` that holds this table alone."""
+    """The edges of a table's columns and of its rows, and its writing alone."""
 
-    sheet: Sheet
+    writing: Writing
     xs: np.ndarray
     ys: np.ndarray
     is_ruled: bool
 
-    @property
-    def T(self) -> "Layout":
-        return Layout(self.sheet.T, self.ys, self.xs, self.is_ruled)
 
-
-def lay_out(page: Sheet, xs: Span, ys: Span) -> Layout:
+def lay_out(sheet: Sheet, xs: Span, ys: Span) -> Layout:
     """The table in this box."""
-    rows, columns = _rules(page, xs, ys), _rules(page.T, ys, xs)
-    sheet = page.only(xs, ys, rows, columns)
-    if sideways := sheet.is_sideways:
-        sheet, xs, ys, rows, columns = sheet.T, ys, xs, columns, rows
-    lines = cores(line_profile(sheet.glyphs, sheet), sheet.size)
-    coverage = word_profile(sheet.glyphs, sheet)
-    across, has_columns = _edges(columns, cores(coverage, sheet.size), coverage, xs, sheet.size)
-    down, has_rows = _edges(rows, lines, np.zeros(len(sheet.darkness)), ys, sheet.size)
-    layout = Layout(sheet, across, down, has_rows and has_columns)
-    return layout.T if sideways else layout
+    rows, columns = _rules(sheet.level, xs, ys), _rules(sheet.upright, ys, xs)
+    within = np.zeros_like(sheet.darkness)
+    within[slice(*ys), slice(*xs)] = 1
+    writing = level = sheet.writing(within, rows, columns)
+    if writing.is_sideways:
+        level, xs, ys, rows, columns = writing.T, ys, xs, columns, rows
+    size, (height, width) = level.size, level.ink.shape
+    words = coverage(level.glyphs[:, ::2] + np.array([-0.5, 0.5]) * WORD_GAP * size, width)
+    across, has_columns = _edges(columns, _stretches(words), words, xs, size)
+    down, has_rows = _edges(rows, lines_of(level.glyphs, size), np.zeros(height), ys, size)
+    edges = (down, across) if writing.is_sideways else (across, down)
+    return Layout(writing, *edges, has_rows and has_columns)
 
 
-def line_profile(glyphs: np.ndarray, sheet: Sheet) -> np.ndarray:
-    """How many symbols have their middle part at each height."""
-    heights = glyphs[:, 3] - glyphs[:, 1]
-    middles = glyphs[(heights > 0.5 * sheet.size) & (heights < 1.8 * sheet.size)][:, 1::2].mean(1)
-    return _coverage(middles[:, None] + np.array([-0.25, 0.25]) * sheet.size, len(sheet.darkness))
+def lines_of(boxes: np.ndarray, size: int) -> np.ndarray:
+    """(n, 2) tops and bottoms of the lines that symbols or words lie in, by their middle parts."""
+    heights = boxes[:, 3] - boxes[:, 1]
+    middles = boxes[(heights > 0.5 * size) & (heights < 1.8 * size), 1::2].mean(axis=1)
+    spans = middles[:, None] + np.array([-0.25, 0.25]) * size
+    profile = coverage(spans, int(spans.max(initial=0)) + 1)
+    weights = [(np.arange(start, end), profile[start:end]) for start, end in _stretches(profile)]
+    lines = np.array([np.average(places, weights=own) for places, own in weights])
+    # A heading in two lines overlaps the fuller line of those beside it, and is part of that.
+    rank = np.array([own.max() for _, own in weights]) - np.arange(len(lines)) / 1e6
+    lesser = (np.abs(lines - lines[:, None]) < size) & (rank > rank[:, None])
+    return (lines[~lesser.any(axis=1), None] + np.array([-0.45, 0.45]) * size).astype(int)
 
 
-def word_profile(glyphs: np.ndarray, sheet: Sheet) -> np.ndarray:
-    """How many symbols, with the gaps inside their words, cover each place from left to right."""
-    grown = glyphs[:, ::2] + np.array([-0.5, 0.5]) * WORD_GAP * sheet.size
-    return _coverage(grown, sheet.darkness.shape[1])
+def _stretches(profile: np.ndarray) -> np.ndarray:
+    """(n, 2) spans of a profile. What little lies between two crowded ones does not join them."""
+    kept = profile > 0
+    for start, end in runs(kept):
+        own = profile[start:end]
+        before, after = np.maximum.accumulate(own), np.maximum.accumulate(own[::-1])[::-1]
+        kept[start:end] = own > 0.2 * np.minimum(before, after)
+    return runs(kept)
 
 
-def cores(profile: np.ndarray, size: int) -> np.ndarray:
-    """(n, 2) stretches of a profile. What little lies between two crowded ones does not join them."""
-    return runs(profile > 0.15 * widened(profile[None].astype(np.float32), 0.8 * size, 0)[0])
-
-
-def _coverage(spans: np.ndarray, length: int) -> np.ndarray:
-    starts, ends = (np.bincount(at.clip(0, length).astype(int), None, length + 1) for at in spans.T)
-    return np.cumsum(starts - ends)[:length]
-
-
-def _rules(sheet: Sheet, xs: Span, ys: Span) -> np.ndarray:
+def _rules(ruling: Ruling, xs: Span, ys: Span) -> np.ndarray:
     """The plain rules, and the faint or broken ones that lie where the others leave one out."""
-    rules = sheet.rules(xs, ys)
+    rules = ruling.lanes(xs, ys)
     if len(rules) < 3:
         return rules
     pitch = np.quantile(np.diff(rules.mean(axis=1)), 0.4)
     for share in (0.35, 0.2, 0.1):
-        for faint in sheet.rules(xs, ys, share):
+        for faint in ruling.lanes(xs, ys, share):
             others = np.append(rules.mean(axis=1), ys) - faint.mean()
             nearest = np.abs(others).min() / pitch
             if 0.8 < nearest < 1.2:
@@ -78,7 +77,7 @@ def _rules(sheet: Sheet, xs: Span, ys: Span) -> np.ndarray:
 
 
 def _edges(
-    rules: np.ndarray, written: np.ndarray, coverage: np.ndarray, span: Span, size: int
+    rules: np.ndarray, written: np.ndarray, profile: np.ndarray, span: Span, size: int
 ) -> tuple[np.ndarray, bool]:
     """The edges along one axis, and whether they are rules. `written` is where writing lies."""
     places, middles = rules.mean(axis=1), written.mean(axis=1)
@@ -87,7 +86,7 @@ def _edges(
         return _ruled_edges(places, middles, span, size), True
     if not len(written):
         return np.array(span), False
-    inner = [_gap(places, coverage, a[1], b[0]) for a, b in pairwise(written)]
+    inner = [_gap(places, profile, a[1], b[0]) for a, b in pairwise(written)]
     first = max([span[0], *places[places < middles[0]]])
     last = min([span[1], *places[places > middles[-1]]])
     return np.array([first, *inner, last]).round().astype(int), False
@@ -98,17 +97,21 @@ def _ruled_edges(places: np.ndarray, written: np.ndarray, span: Span, size: int)
     edges = np.array([min(span[0], places[0]), *places, max(span[1], places[-1])])
     heights, filled = np.diff(edges), np.histogram(written, edges)[0] > 0
     usual = np.median(heights[filled] if filled.any() else heights)
-    real = heights > np.where(filled, 0.8 * size, max(min(0.55 * usual, 1.5 * size), 0.8 * size))
+    real = heights > np.clip(0.55 * usual, 0.8 * size, np.where(filled, 1.25, 1.5) * size)
     real[[0, -1]] &= filled[[0, -1]]
+    if not real.any():
+        return edges[[0, -1]].astype(int)
     tops, bottoms = edges[:-1][real], edges[1:][real]
+    tops[:1] = edges[:-1][real | filled][:1]
+    bottoms[-1:] = edges[1:][real | filled][-1:]
     return (
         np.concatenate([tops[:1], (tops[1:] + bottoms[:-1]) / 2, bottoms[-1:]]).round().astype(int)
     )
 
 
-def _gap(rules: np.ndarray, coverage: np.ndarray, start: int, end: int) -> float:
+def _gap(rules: np.ndarray, profile: np.ndarray, start: int, end: int) -> float:
     """A rule between two stretches of writing, or else the middle of the emptiest part."""
     if len(between := rules[(rules >= start) & (rules <= end)]):
         return float(between.mean())
-    emptiest = runs(coverage[start:end] == coverage[start:end].min())
+    emptiest = runs(profile[start:end] == profile[start:end].min())
     return start + float(emptiest[np.diff(emptiest).argmax()].mean())

@@ -41,7 +41,7 @@ def glyph_size(ink: np.ndarray, otherwise: int) -> int:
 
 
 def level_rules(darkness: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The darkness of the thin level lines that are longer than symbols of `size`, and their mask.
+    """A mask of the thin level lines that are longer than symbols of `size`, and their darkness.
 
     For upright ones, pass the transpose.
     """
@@ -49,11 +49,10 @@ def level_rules(darkness: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray
     lasting = _morph(smooth, cv2.MORPH_OPEN, 2 * size, 1)
     thin = _morph(lasting, cv2.MORPH_TOPHAT, 1, max(0.6 * size, 11))
     # Blurred writing also lasts, but it is much darker in some places than in others.
-    even = (thin > smooth // 3) & (thin > widened(thin, 0, size // 5) // 2)
-    grain = np.median(darkness[::4, ::4])
-    even = (even & (thin >= max(_FAINTEST_RULE, grain))).view(np.uint8)
+    plain = thin >= max(_FAINTEST_RULE, np.median(darkness[::4, ::4]))
+    even = (plain & (thin > smooth // 3) & (thin > widened(thin, 0, size // 5) // 2)).view(np.uint8)
     mask = _morph(_morph(even, cv2.MORPH_OPEN, 0.6 * size, 1), cv2.MORPH_CLOSE, 0.7 * size, 1)
-    return lasting, _morph(mask, cv2.MORPH_OPEN, 2 * size, 1)
+    return _morph(mask & plain, cv2.MORPH_OPEN, 2 * size, 1), lasting
 
 
 def widened(image: np.ndarray, across: float, down: float) -> np.ndarray:
@@ -66,6 +65,12 @@ def runs(flags: np.ndarray, gap: float = 0) -> np.ndarray:
     ends = np.flatnonzero(np.diff(flags.astype(np.int8), prepend=0, append=0))
     close = 1 + 2 * np.flatnonzero(ends[2::2] - ends[1:-1:2] <= gap)
     return np.delete(ends, [*close, *(close + 1)]).reshape(-1, 2)
+
+
+def coverage(spans: np.ndarray, length: int) -> np.ndarray:
+    """(length,) how many of the (n, 2) spans cover each place."""
+    starts, ends = (np.bincount(at.clip(0, length).astype(int), None, length + 1) for at in spans.T)
+    return np.cumsum(starts - ends)[:length]
 
 
 def _morph(image: np.ndarray, how: int, width: float, height: float) -> np.ndarray:

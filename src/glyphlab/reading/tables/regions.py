@@ -1,13 +1,14 @@
 """Where the tables on a page may be: where rules cross, and where writing stands in columns."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import cv2
 import numpy as np
 
-from glyphlab.reading.tables.layout import WORD_GAP, cores, line_profile
-from glyphlab.reading.tables.marks import boxes_of, runs, widened
-from glyphlab.reading.tables.sheet import Sheet, Span
+from glyphlab.reading.tables.layout import WORD_GAP, lines_of
+from glyphlab.reading.tables.marks import boxes_of, coverage, runs, widened
+from glyphlab.reading.tables.sheet import Ruling, Sheet, Span, Writing
 
 Region = tuple[Span, Span]  # From left to right, and from top to bottom.
 
@@ -19,7 +20,7 @@ def ruled_regions(page: Sheet) -> list[Region]:
     """Those with the most rules first. Each grows from two rules that cross."""
     slack = page.size // 3
     pieces = []
-    for mask in (widened(page.level, slack, 1), widened(page.upright, 1, slack)):
+    for mask in (widened(page.level.mask, slack, 1), widened(page.upright.mask.T, 1, slack)):
         pieces.append(cv2.connectedComponentsWithStats(mask)[1:3])
     (level, across), (upright, down) = pieces
     y, x = np.nonzero((level[::2, ::2] > 0) & (upright[::2, ::2] > 0))
@@ -35,7 +36,7 @@ def ruled_regions(page: Sheet) -> list[Region]:
         seeds = seeds[overlaps(seeds, tried) < 0.8]
         if region := settled(page, (left, right), (top, bottom)):
             (left, right), (top, bottom) = xs, ys = region
-            rows, columns = len(page.rules(xs, ys)), len(page.T.rules(ys, xs))
+            rows, columns = len(page.level.lanes(xs, ys)), len(page.upright.lanes(ys, xs))
             if max(rows, columns) > 2:
                 found[region] = rows * columns
             if min(rows, columns) > 3:
@@ -66,26 +67,38 @@ def settled(page: Sheet, xs: Span, ys: Span) -> Region | None:
 
 
 def _reach(page: Sheet, xs: Span, ys: Span, by_outer_rules: bool) -> Span | None:
-    if not len(rules := page.rules(xs, ys, 0.4)):
+    if not len(lanes := page.level.lanes(xs, ys, 0.4)):
         return None
-    present = np.array([page.level[top:bottom].any(axis=0) for top, bottom in rules])
-    ruled = present.mean(axis=0) >= 0.45
-    if by_outer_rules and len(rules) > 2:
-        ruled |= present[0] & present[-1]
-    if not len(spans := runs(ruled, page.size // 2 if len(rules) > 3 else 3 * page.size)):
+    present = np.array([page.level.mask[top:bottom].any(axis=0) for top, bottom in lanes])
+    # Small print and hatching give lines at every height, and a table has them in its lanes only.
+    between = np.flatnonzero(coverage(lanes, lanes[-1, 1])[lanes[0, 0] :] == 0) + lanes[0, 0]
+    anywhere = page.level.near[between[:: max(len(between) // 100, 1)]]
+    ruled = present.mean(axis=0) - anywhere.sum(axis=0) / max(len(anywhere), 1) >= 0.45
+    if by_outer_rules and len(lanes) > 2:
+        both = _goes_on(page.level, lanes[0], xs) & _goes_on(page.level, lanes[-1], xs)
+        crossed = page.upright.lanes(ys, (0, len(ruled)))
+        for left, right in pairwise(crossed.mean(axis=1).astype(int)):
+            ruled[left:right] |= both[left:right].mean() > 0.9
+    if not len(spans := runs(ruled, page.size // 3 if len(lanes) > 3 else 3 * page.size)):
         return None
     left, right = spans[(spans[:, 1].clip(*xs) - spans[:, 0].clip(*xs)).argmax()].tolist()
-    if len(rules) <= 3:  # So few may well be broken, so the rules that they cross have a say.
-        crossed = page.T.rules(ys, xs)
+    if len(lanes) <= 3:  # So few may well be broken, so the rules that they cross have a say.
+        crossed = page.upright.lanes(ys, xs)
         left, right = int(crossed.min(initial=left)), int(crossed.max(initial=right))
     return left, right
 
 
-def aligned_regions(page: Sheet) -> Iterator[Region]:
+def _goes_on(ruling: Ruling, lane: np.ndarray, xs: Span) -> np.ndarray:
+    """Where a lane holds a rule about as dark as it is between `xs`."""
+    darkness = (ruling.lasting[slice(*lane)] * ruling.mask[slice(*lane)]).max(axis=0)
+    return darkness > 0.6 * np.median(darkness[slice(*xs)])
+
+
+def aligned_regions(writing: Writing, upright: np.ndarray) -> Iterator[Region]:
     """Runs of lines whose words keep to the same columns. Each grows from its fullest line."""
-    size, words = page.size, _words(page)
+    size, words = writing.size, _words(writing, upright)
     is_prose = words[:, 2] - words[:, 0] > _PROSE * size
-    spans = cores(line_profile(words[~is_prose], page), size)
+    spans = lines_of(words[~is_prose], size)
     middles = words[:, 1::2].mean(axis=1)
     lines = [words[~is_prose & (middles >= top) & (middles < bottom)] for top, bottom in spans]
     heights, free = spans.mean(axis=1), np.ones(len(lines), bool)
@@ -110,13 +123,13 @@ def aligned_regions(page: Sheet) -> Iterator[Region]:
             yield (left, right), (top, bottom)
 
 
-def _words(page: Sheet) -> np.ndarray:
+def _words(page: Writing, upright: np.ndarray) -> np.ndarray:
     """(n, 4) boxes of the runs of symbols. An upright rule ends one, even where it is broken."""
     reach, mask = int(WORD_GAP * page.size / 2), np.zeros(page.darkness.shape, np.uint8)
     for left, top, right, bottom in page.glyphs.tolist():
         shrink = (bottom - top) // 4
         mask[top + shrink : bottom - shrink, max(left - reach, 0) : right + reach] = 1
-    mask &= 1 - widened(page.upright, 0, 3 * page.size)
+    mask &= 1 - widened(upright, 0, 3 * page.size)
     words = boxes_of(mask) + np.array([reach, -page.size // 4, -reach, page.size // 4])
     return words[words[:, 2] > words[:, 0]]
 

@@ -1,96 +1,124 @@
 """A flattened page, or a part of one, with its rules and its writing told apart."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from glyphlab.reading.tables.marks import boxes_of, ink_of, level_rules, runs, widened
+from glyphlab.reading.tables.marks import boxes_of, coverage, ink_of, level_rules, runs, widened
 
 Span = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
-    """What holds for rows holds for the columns of `sheet.T`, so most code speaks of rows alone.
+class Ruling:
+    """The level rules of a page: a `mask`, and the darkness of what is `lasting` along them.
 
-    Attributes
-    ----------
-    size : of the usual symbol, in pixels; the unit of every other length
-    level, upright : masks of the rules
-    lasting : the darkness of whatever runs on for longer than a symbol does
+    The upright rules are the level ones of the transposed page.
     """
 
-    darkness: np.ndarray
-    size: int
-    level: np.ndarray
-    upright: np.ndarray
+    mask: np.ndarray
     lasting: np.ndarray
+    size: int
+
+    @cached_property
+    def near(self) -> np.ndarray:
+        """A rule may wander this far, and still be one rule."""
+        return widened(self.mask, 0, self.size // 4)
+
+    @cached_property
+    def _lengths(self) -> np.ndarray:
+        return cv2.integral(self.near)
+
+    def lanes(self, xs: Span, ys: Span, share: float = 0.5) -> np.ndarray:
+        """(n, 2) tops and bottoms of the rules in a box that cover this `share` of its width."""
+        top, bottom = max(ys[0] - self.size // 2, 0), ys[1] + self.size // 2
+        left, right = self._lengths[top : bottom + 1, np.clip(xs, 0, self.mask.shape[1])].T
+        return runs(np.diff(right - left) > share * (xs[1] - xs[0])) + top
+
+    def part(self, xs: slice, ys: slice) -> "Ruling":
+        return Ruling(self.mask[ys, xs], self.lasting[ys, xs], self.size)
+
+    def cover(self, darkness: np.ndarray, lanes: np.ndarray | None = None) -> np.ndarray:
+        """A mask of the rules with their fringes, but for where darker writing crosses them."""
+        fringed = widened(self.mask, self.size // 3, max(self.size // 12, 2))
+        if lanes is not None:
+            reach = np.array([-1, 1]) * self.size // 4
+            fringed = (coverage(lanes + reach, len(fringed)) > 0).view(np.uint8)[:, None]
+        limit = cv2.convertScaleAbs(widened(self.lasting, self.size // 3, 1), None, 1.6, 3)
+        return fringed & (darkness <= limit)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    """What holds for rows holds for the columns of `sheet.T`, so most code speaks of rows alone."""
+
+    darkness: np.ndarray
+    level: Ruling
+    upright: Ruling
 
     @classmethod
     def of(cls, darkness: np.ndarray, size: int) -> "Sheet":
-        across, level = level_rules(darkness, size)
-        down, upright = map(cv2.transpose, level_rules(cv2.transpose(darkness), size))
-        return cls(darkness, size, level, upright, cv2.max(across, down))
+        both = darkness, cv2.transpose(darkness)
+        return cls(darkness, *(Ruling(*level_rules(one, size), size) for one in both))
+
+    @property
+    def size(self) -> int:
+        """Of the usual symbol, in pixels: the unit of every other length."""
+        return self.level.size
 
     @property
     def T(self) -> "Sheet":
-        return Sheet(self.darkness.T, self.size, self.upright.T, self.level.T, self.lasting.T)
+        return Sheet(self.darkness.T, self.upright, self.level)
 
-    def part(self, box: tuple[slice, ...]) -> "Sheet":
-        level, upright = self.level[box], self.upright[box]
-        return Sheet(self.darkness[box], self.size, level, upright, self.lasting[box])
+    def part(self, xs: slice, ys: slice) -> "Sheet":
+        return Sheet(self.darkness[ys, xs], self.level.part(xs, ys), self.upright.part(ys, xs))
 
-    def rules(self, xs: Span, ys: Span, share: float = 0.5) -> np.ndarray:
-        """(n, 2) tops and bottoms of the level rules that cover this `share` of the width."""
-        slack = self.size // 4
-        top, bottom = max(ys[0] - 2 * slack, 0), ys[1] + 2 * slack
-        near = widened(self.level[top:bottom, slice(*xs)], 0, slack)
-        return runs(near.mean(axis=1) > share) + top
-
-    def only(self, xs: Span, ys: Span, rows: np.ndarray, columns: np.ndarray) -> "Sheet":
-        """Without the marks outside a box, and without any rules but these."""
-        darkness, level, upright = (np.zeros_like(self.level) for _ in range(3))
-        darkness[slice(*ys), slice(*xs)] = self.darkness[slice(*ys), slice(*xs)]
-        for top, bottom in rows:
-            level[top:bottom] = 1
-        for left, right in columns:
-            upright[:, left:right] = 1
-        return replace(
-            self, darkness=darkness, level=level & self.level, upright=upright & self.upright
+    def writing(
+        self, within: np.ndarray, rows: np.ndarray | None = None, columns: np.ndarray | None = None
+    ) -> "Writing":
+        """What is `within` a mask, less the rules in these lanes, or else less all rules."""
+        across = self.upright.cover(cv2.transpose(self.darkness), columns)
+        rules = self.level.cover(self.darkness, rows) | cv2.transpose(across)
+        darkness = self.darkness * (within > rules)
+        _, marks, stats, _ = cv2.connectedComponentsWithStats(ink_of(darkness))
+        # Where a rule is broken, its pieces are too short to be known but by their place.
+        is_piece = np.arange(len(stats)) == 0
+        for lanes, (start, length) in ((columns, stats.T[0:3:2]), (rows, stats.T[1:4:2])):
+            for low, high in [] if lanes is None else lanes:
+                is_piece |= (start >= low) & (start + length <= high) & (length < self.size / 4)
+        is_piece[1:] &= stats[1:, 2:4].max(axis=1) > self.size / 3
+        ink = np.take((~is_piece).view(np.uint8), marks)
+        pieces = (marks > 0) > ink
+        return Writing(
+            darkness, ink, rules | (within == 0) | widened(pieces.view(np.uint8), 2, 2), self.size
         )
 
-    @cached_property
-    def ruling(self) -> np.ndarray:
-        """A mask of the rules with their fringes, but for where darker writing crosses them."""
-        reach = max(self.size // 12, 2)
-        near = widened(widened(self.level, self.size // 3, 0), 0, reach)
-        near |= widened(self.upright, reach, self.size // 3)
-        return near & (self.darkness * 0.6 < widened(self.lasting, 1, 1) + 2.0)
 
-    @cached_property
-    def writing(self) -> np.ndarray:
-        """The darkness without the rules."""
-        return self.darkness * (1 - self.ruling)
+@dataclass(frozen=True, eq=False)
+class Writing:
+    """The `darkness` of a sheet without its rules, and masks of its `ink` and of those `rules`."""
 
-    @cached_property
-    def ink(self) -> np.ndarray:
-        return ink_of(self.writing)
+    darkness: np.ndarray
+    ink: np.ndarray
+    rules: np.ndarray
+    size: int
+
+    @property
+    def T(self) -> "Writing":
+        return Writing(*map(cv2.transpose, (self.darkness, self.ink, self.rules)), self.size)
 
     @cached_property
     def glyphs(self) -> np.ndarray:
         """(n, 4) boxes of the marks that may be symbols."""
         boxes = boxes_of(self.ink)
-        sides = np.sort(boxes[:, 2:] - boxes[:, :2], axis=1) / self.size
-        return boxes[(sides[:, 1] > 0.5) & (sides[:, 0] < 2.5) & (sides[:, 1] < 12 * sides[:, 0])]
+        short, long = np.sort(boxes[:, 2:] - boxes[:, :2], axis=1).T / self.size
+        return boxes[(long > 0.5) & (short < 2.5) & (long < 12 * short)]
 
     @cached_property
     def is_sideways(self) -> bool:
         """Symbols lie closer to their neighbours in a word than to those in other lines."""
-        reach = self.size // 4
-        across, down = (
-            cv2.connectedComponents(widened(self.ink, *grown))[0]
-            for grown in ((reach, 0), (0, reach))
-        )
+        reaches = (self.size // 6, 0), (0, self.size // 6)
+        across, down = (cv2.connectedComponents(widened(self.ink, *by))[0] for by in reaches)
         return bool(down < 0.8 * across)
