@@ -109,16 +109,19 @@ def test_a_runs_files_are_not_data(drawn, run):
     assert glyphlab.load_data("d").labels.tolist() == [0, 1, 1]
 
 
-def test_every_page_is_a_picture_and_a_pdf_is_named(digits):
+def test_every_page_is_a_picture(digits):
     x, y = digits[0][::400][:3], digits[1][::400][:3]
     first, *rest = map(Image.fromarray, x)
     first.save("a.tif", save_all=True, append_images=rest, compression="tiff_lzw")
-    first.save("b.pdf")
-    answers = predict(["a.tif", "b.pdf"], None)
-    assert answers.to_dict()["ids"] == ["a.tif", "a.tif#2", "a.tif#3"]
-    np.testing.assert_array_equal(answers.labels, y)
+    first.save("b.pdf", save_all=True, append_images=rest, quality=100)
+    Path("c.pdf").write_bytes(Path("b.pdf").read_bytes()[:200])
+    pages = ["a.tif", "a.tif#2", "a.tif#3", "b.pdf", "b.pdf#2", "b.pdf#3"]
+    answers = predict(["a.tif", "b.pdf", "c.pdf"], None)
+    assert answers.to_dict()["ids"] == pages
+    np.testing.assert_array_equal(answers.labels, [*y, *y])
+    np.testing.assert_allclose(glyphlab.load_data("b.pdf").images, x, atol=3)
     np.testing.assert_array_equal(glyphlab.load_model("digits").predict("a.tif"), y)
-    for source in (["a.tif", "b.pdf"], "."):
+    for source in (["a.tif", "b.pdf", "c.pdf"], "."):
         readings = glyphlab.read("digits", source, verbose=False)
-        assert readings.files == ["a.tif", "a.tif#2", "a.tif#3", "b.pdf"]
-        assert "b.pdf is a PDF" in readings.unreadable[0]
+        assert readings.files == [*pages, "c.pdf"]
+        assert "c.pdf: it is damaged" in readings.unreadable[0]

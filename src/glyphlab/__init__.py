@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from glyphlab import plots
     from glyphlab.commands.cache_info import cache_info
     from glyphlab.commands.compare import compare
+    from glyphlab.commands.cut import cut
     from glyphlab.commands.demo import demo
     from glyphlab.commands.evaluate import evaluate
     from glyphlab.commands.inspect import inspect
@@ -46,6 +47,7 @@ _HOMES = {
     "cache_info": "commands.cache_info",
     "compare": "commands.compare",
     "confusion_statistics": "validation.statistics",
+    "cut": "commands.cut",
     "demo": "commands.demo",
     "evaluate": "commands.evaluate",
     "inspect": "commands.inspect",
@@ -74,6 +76,7 @@ __all__ = [
     "cache_info",
     "compare",
     "confusion_statistics",
+    "cut",
     "demo",
     "evaluate",
     "inspect",

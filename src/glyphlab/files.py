@@ -5,8 +5,10 @@ in a hidden file of its folder: its name, its kind and its checksum.
 """
 
 import hashlib
+import itertools
 import json
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable
@@ -31,6 +33,18 @@ def exists(given: StrPath) -> bool:
 
 def is_file(given: StrPath) -> bool:
     return exists(given) and user_path(given).is_file()
+
+
+def page_stems(names: Iterable[str]) -> list[str]:
+    """For each page, a distinct part of a file's name: `scans/a.pdf#2` gives `a-2`."""
+    stems: dict[str, str] = {}
+    for name in names:
+        bare = re.sub(r"^.*[/\\]|\.\w+(?=(#\d+)?$)", "", name)
+        stem = re.sub(r"[\s#.'<>:\"|?*\[\]\x00-\x1f]+", "-", bare)[-40:].strip("-") or "page"
+        others = (f"{stem}({number})" for number in itertools.count(2))
+        stem = next(one for one in itertools.chain([stem], others) if one.casefold() not in stems)
+        stems[stem.casefold()] = stem
+    return list(stems.values())
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -1,7 +1,7 @@
 """How a command declares its options, once for Python and the shell; and those that are shared.
 
 A parameter that is annotated with an `Option` is on the command line too, under its own name. One
-without a default is an argument, and a `bool` is a flag.
+without a default or flags is an argument, and a `bool` is a flag.
 """
 
 import functools

@@ -25,6 +25,7 @@ COMMANDS = {  # With the public function that each calls.
     "train": "train",
     "predict": "predict",
     "read": "read",
+    "cut": "cut",
     "serve": "serve",
     "evaluate": "evaluate",
     "inspect": "inspect",
@@ -120,7 +121,7 @@ def _typed(parameter: inspect.Parameter, option: Option) -> inspect.Parameter:
     default, metavar = parameter.default, option.metavar
     if metavar.endswith("..."):
         kind, default = list[str], default or None
-    if default is parameter.empty or option.argument:
+    if (default is parameter.empty and not option.flags) or option.argument:
         info = typer.Argument(metavar=metavar, help=option.help)
     else:
         flag = parameter.name.replace("_", "-")
@@ -129,7 +130,7 @@ def _typed(parameter: inspect.Parameter, option: Option) -> inspect.Parameter:
             *option.flags or [f"--{flag}/--no-{flag}" if both else f"--{flag}"],
             metavar=metavar.removesuffix("...") or None,
             help=option.help,
-            show_default=default is not None,
+            show_default=default not in (None, parameter.empty),
         )
     return parameter.replace(
         kind=parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info]

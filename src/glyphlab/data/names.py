@@ -32,6 +32,7 @@ _SPLITS = {
     **dict.fromkeys(("test", "testing", "testset", "t10k"), "test"),
     **dict.fromkeys(("val", "valid", "validation", "dev"), "validation"),
 }
+CUT_CELL = re.compile(r"(?:.*/)?(.+)\.r\d+c\d+\.png")  # As `cut` names it, after its page.
 
 
 def bare(name: str) -> str:

@@ -87,7 +87,7 @@ def gather(source: Any) -> list[Batch]:
         return [Batch("picture", [source], ["picture"])]
     if is_path and exists(source) and (folder := user_path(source)).is_dir():
         files, kinds = in_folder(folder)[0], ("picture", "pdf")
-        if any(file.named_kind == "picture" for file in files):
+        if any(file.named_kind in kinds for file in files):
             pages = pages_of(file for file in files if file.named_kind in kinds)
             beside = [file for file in files if file.named_kind not in kinds]
             return [Batch(str(folder), pages, [page.id for page in pages], True, beside=beside)]

@@ -41,7 +41,7 @@ _SIGNATURES = {
     "npy": (b"\x93NUMPY",),
     "parquet": (b"PAR1",),
     "idx": tuple(bytes([0, 0, code]) for code in (8, 9, 11, 12, 13, 14)),
-    "picture": (b"\x89PNG", b"\xff\xd8\xff", b"%PDF"),  # The decoder explains a PDF.
+    "picture": (b"\x89PNG", b"\xff\xd8\xff", b"%PDF"),
     "pickle": tuple(bytes([0x80, protocol]) for protocol in range(2, 6)),
 }
 

@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps, ImageSequence
 
 from glyphlab.errors import GlyphlabError, require
+from glyphlab.imaging.pdf import count_pages, render_page
 from glyphlab.imaging.polarity import paper_of
 
 MAX_PIXELS = 80_000_000
@@ -47,17 +48,24 @@ def open_picture(
     with _explained(name):
         if isinstance(source, Image.Image):
             return _pixels(ImageOps.exif_transpose(source), mode)
+        if not isinstance(source, str | Path) and _start(source).startswith(b"%PDF"):
+            _check_one_page(count_pages(content := source.read(), name), name)
+            return _pixels(render_page(content, name, 0), mode)
         with Image.open(source, formats=_formats(source, name)) as picture:
-            if len(pages := _page_numbers(picture)) > 1:
-                raise GlyphlabError(
-                    f"{name} has {len(pages)} pages, where one picture is expected. Give its path "
-                    "to glyphlab predict or glyphlab read, or save each page as a file."
-                )
+            _check_one_page(len(pages := _page_numbers(picture)), name)
             _turn_to(picture, pages[0])
             if at_least:
                 picture.draft(mode, (at_least, at_least))
             ImageOps.exif_transpose(picture, in_place=True)
             return _pixels(picture, mode)
+
+
+def _check_one_page(count: int, name: str) -> None:
+    if count > 1:
+        raise GlyphlabError(
+            f"{name} has {count} pages, where one picture is expected. Give its path to glyphlab "
+            "predict or glyphlab read, or save each page as a file."
+        )
 
 
 def split_pages(stream: IO[bytes], name: str) -> Iterator[bytes]:
@@ -95,20 +103,25 @@ def _explained(name: str) -> Iterator[None]:
         ) from error
     except Image.UnidentifiedImageError as error:
         raise GlyphlabError(
-            f"{name} is not a picture that glyphlab can open: {', '.join(_FORMATS)} or HEIC."
+            f"{name} is not a picture that glyphlab can open: {', '.join(_FORMATS)}, HEIC or PDF."
         ) from error
     except _DECODERS_ERRORS as error:
         reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
         raise GlyphlabError(f"Cannot open {name}: {reason}.") from error
 
 
+def _start(stream: IO[bytes]) -> bytes:
+    """The first bytes, which tell the format of an upload that has no name."""
+    if not stream.seekable():
+        return b""
+    stream.seek(0)  # As Pillow does.
+    start = stream.read(12)
+    stream.seek(0)
+    return start
+
+
 def _formats(source: str | Path | IO[bytes], name: str) -> tuple[str, ...]:
-    start = b""
-    if not isinstance(source, str | Path) and source.seekable():  # An upload has no name.
-        source.seek(0)  # As Pillow does.
-        start = source.read(12)
-    if start.startswith(b"%PDF"):
-        raise GlyphlabError(f"{name} is a PDF, not a picture. Export its pages as PNG or JPEG.")
+    start = b"" if isinstance(source, str | Path) else _start(source)
     if not (name.lower().endswith((".heic", ".heif")) or start[4:].startswith(_HEIC_BRANDS)):
         return _FORMATS
     require("pillow_heif", "heic", f"Opening {name}").register_heif_opener()

@@ -13,7 +13,10 @@ from glyphlab.errors import GlyphlabError
 
 
 def show_images(
-    folder: str | os.PathLike[str], names: Sequence[object], images: Iterable[np.ndarray]
+    folder: str | os.PathLike[str],
+    names: Sequence[object],
+    images: Iterable[np.ndarray],
+    what: str = "what the model saw",
 ) -> None:
     """Save each image as NAME.seen.png, an ending that no picture of the user's own will have."""
     from PIL import Image
@@ -28,4 +31,4 @@ def show_images(
             Image.fromarray(image).save(place / f"{unique}.seen.png")
     except OSError as error:
         raise GlyphlabError(f"Cannot write in {folder}: {error.strerror}.") from error
-    progress.note(f"Saved what the model saw in {folder}")
+    progress.note(f"Saved {what} in {folder}")

@@ -13,7 +13,7 @@ from glyphlab.data.dataset import Dataset
 from glyphlab.data.formats.arrays import from_array, from_named_arrays
 from glyphlab.data.formats.binary import read_array
 from glyphlab.data.formats.frames import read_parquet
-from glyphlab.data.formats.picture_sets import from_files, pages_of
+from glyphlab.data.formats.picture_sets import from_files, pages_of, pictures_among
 from glyphlab.data.joining import merge, with_test
 from glyphlab.data.labels.beside import entries_beside, is_label_list
 from glyphlab.data.labels.folders import folder_levels, picture_splits, with_folder_labels
@@ -114,7 +114,7 @@ def _read_collection(
     files: list[File], skipped: list[str], source: str, context: LoadContext
 ) -> Dataset:
     """A folder or a zip: data files for one split or two, or else pictures."""
-    pictures = [file for file in files if file.named_kind == "picture"]
+    pictures = pictures_among(files)
     data = [file for file in files if file.named_kind in _PREFERRED]
     holders = []
     if len(pictures) <= _MOST_ILLUSTRATIONS:

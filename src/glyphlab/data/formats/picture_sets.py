@@ -2,11 +2,11 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -26,6 +26,7 @@ _LARGEST_KEPT = 128 * 128  # Pixels. Larger pictures are photos or scans, not ye
 _SAMPLED = 15
 
 Picture = tuple[str, Any]  # A name for messages, and a File, a picture file's bytes or a PIL image.
+_Opener = Callable[[], IO[bytes]]
 
 
 def open_one(picture: Picture, at_least: int | None = DETAIL, channels: int = 1) -> np.ndarray:
@@ -41,30 +42,60 @@ def open_one(picture: Picture, at_least: int | None = DETAIL, channels: int = 1)
         return open_picture(stream, name, at_least, channels)
 
 
-def pages_of(files: Iterable[File]) -> list[File]:
-    """The files, with one for each page of a TIFF: `a.tif`, `a.tif#2` and so on."""
+def pictures_among(files: list[File]) -> list[File]:
+    """A PDF that lies above all other pictures of a set describes it, and is no part of it."""
+    top = min((len(file.parts) for file in files if file.named_kind == "picture"), default=0)
     return [
-        page
+        file
         for file in files
-        for page in (_pages(file) if file.base.lower().endswith((".tif", ".tiff")) else [file])
+        if file.named_kind == "picture" or (file.named_kind == "pdf" and len(file.parts) >= top)
     ]
 
 
-def _pages(file: File) -> list[File]:
-    from glyphlab.imaging.decode import split_pages
+def pages_of(files: Iterable[File]) -> list[File]:
+    """The files, with one for each page of a TIFF or a PDF: `a.tif`, `a.tif#2` and so on."""
+    return [page for file in files for page in _pages(file)]
 
-    pages: list[File] = []
-    size = 0
+
+def _pages(file: File) -> list[File]:
+    split = _SPLITTERS.get(file.base.lower().rpartition(".")[2])
     try:
-        with file.open() as stream:
-            for number, content in enumerate(split_pages(stream, file.name), 1):
-                check_unpacked(file.name, size := size + len(content))
-                mark = f"#{number}" * (number > 1)
-                parts = (*file.parts[:-1], file.parts[-1] + mark)
-                pages.append(File(file.name + mark, parts, partial(io.BytesIO, content)))
+        openers = list(split(file)) if split else []
     except GlyphlabError:  # It is reported when it is opened.
         return [file]
-    return pages or [file]
+    marks = [f"#{number}" * (number > 1) for number in range(1, len(openers) + 1)]
+    return [
+        File(file.name + mark, (*file.parts[:-1], file.parts[-1] + mark), opener)
+        for mark, opener in zip(marks, openers, strict=True)
+    ] or [file]
+
+
+def _tiff_pages(file: File) -> Iterator[_Opener]:
+    from glyphlab.imaging.decode import split_pages
+
+    size = 0
+    with file.open() as stream:
+        for content in split_pages(stream, file.name):
+            check_unpacked(file.name, size := size + len(content))
+            yield partial(io.BytesIO, content)
+
+
+def _pdf_pages(file: File) -> Iterator[_Opener]:
+    """Each page is drawn only when it is opened."""
+    from glyphlab.imaging.pdf import count_pages, render_page
+
+    def drawn(number: int) -> IO[bytes]:
+        render_page(content, file.name, number).save(page := io.BytesIO(), "TIFF")
+        page.seek(0)
+        return page
+
+    with file.open() as stream:
+        content = stream.read()
+    if (count := count_pages(content, file.name)) > 1:
+        yield from (partial(drawn, number) for number in range(count))
+
+
+_SPLITTERS = {"tif": _tiff_pages, "tiff": _tiff_pages, "pdf": _pdf_pages}
 
 
 def _own_template(pictures: Sequence[Picture], specs: list[ImageSpec]) -> tuple[Template, bool]:

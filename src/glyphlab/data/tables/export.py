@@ -35,6 +35,12 @@ def csv_text(header: Sequence[object] | None, columns: Sequence[Column]) -> str:
     return "".join([",".join(row) + "\n" for row in rows])
 
 
+def grid_text(rows: Sequence[Sequence[str]]) -> str:
+    """The same for rows of texts. An empty cell has quotes only where it is a whole line."""
+    lines = (",".join(text and _text_cell(text) for text in row) or '""' for row in rows)
+    return "".join(f"{line}\n" for line in lines)
+
+
 def _cells(column: Column) -> list[str]:
     if isinstance(column, np.ndarray) and column.dtype.kind in "iu":
         return list(map(str, column.tolist()))

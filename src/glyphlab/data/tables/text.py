@@ -13,7 +13,7 @@ MAX_LINE = 2**24  # Bytes.
 TOP_LINES = 60  # A table must start within so many lines.
 NO_DELIMITER = "\x1f"
 
-_PICTURE = rf"(?i:{'|'.join(map(re.escape, SUFFIXES['picture']))})(?:#\d+)?"
+_PICTURE = rf"(?i:{'|'.join(map(re.escape, SUFFIXES['picture'] + SUFFIXES['pdf']))})(?:#\d+)?"
 _NAME_AND_TEXT = re.compile(rf'([^\t,;|"]*?{_PICTURE})(?:(?: *\t| +(?![ ,;|]))([^\t]*))?')
 # A spreadsheet runs a cell that starts with one of these, unless it is a number or stands alone.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]\s*\S")  # noqa: RUF001
@@ -99,6 +99,13 @@ def read_rows(file: File) -> list[tuple[int, list[str]]]:
     rows = split_rows(lines_of(file))
     started = (sum(map(bool, row)) > 1 or names_picture(row[0]) for _, row in rows[:TOP_LINES])
     return rows[next((at for at, is_row in enumerate(started) if is_row), 0) :]
+
+
+def read_grid(file: File) -> list[list[str]]:
+    """Every row of cells, empty ones too, as they stand in a spreadsheet."""
+    lines = "\n".join(lines_of(file)).strip("\n").splitlines()
+    delimiter = find_delimiter(lines, ",")
+    return [[_unescaped(cell.strip()) for cell in cells_of(line, delimiter)] for line in lines]
 
 
 def top_rows(file: File) -> list[list[str]]:

@@ -14,9 +14,6 @@ from glyphlab.reading.tables.regions import Region, aligned_regions, ruled_regio
 from glyphlab.reading.tables.sheet import Sheet, Span
 
 MOST_CELLS = 10_000  # On one page.
-NO_TABLE = (
-    "No table was found. Expected a ruled grid, or at least three lines of writing in two columns."
-)
 
 _SIDES = 800, 2800  # Pixels. The longer side of a page is brought between these.
 _LARGEST_SYMBOL = 36  # Pixels. A page with larger ones is reduced further.
@@ -25,7 +22,7 @@ _Found = tuple[Layout, np.ndarray]  # With the x and y of its sheet on the flat 
 
 
 def find_grids(picture: np.ndarray) -> list[Grid]:
-    """The tables in (h, w, 3) bytes, largest first, each the way up that is nearest to the page's."""
+    """The tables in (h, w, 3) bytes, largest first. They may lie on their sides or upside down."""
     if min(picture.shape[:2]) < 32 or max(picture.shape[:2]) > 40 * min(picture.shape[:2]):
         return []
     page = _scaled(picture, np.clip(max(picture.shape), *_SIDES) / max(picture.shape))
@@ -38,7 +35,7 @@ def find_grids(picture: np.ndarray) -> list[Grid]:
     found = list(_layouts(Sheet.of(darkness, round(size * scale))))
     if (cells := sum((len(one.xs) - 1) * (len(one.ys) - 1) for one, _ in found)) > MOST_CELLS:
         raise GlyphlabError(
-            f"The page has {cells:,} cells, and the limit is {MOST_CELLS:,}. Crop or divide it."
+            f"the page has {cells:,} cells, and the limit is {MOST_CELLS:,}. Crop or divide it."
         )
     grids = []
     for layout, origin in found:
@@ -69,9 +66,9 @@ def _layouts(page: Sheet) -> Iterator[_Found]:
         yield from claim(region, True)
     rest = page.writing(1 - taken)
     if rest.is_sideways:
-        regions = [(down, across) for across, down in aligned_regions(rest.T, page.level.mask.T)]
+        regions = [(down, across) for across, down in aligned_regions(rest.T, page.level)]
     else:
-        regions = list(aligned_regions(rest, page.upright.mask.T))
+        regions = list(aligned_regions(rest, page.upright))
     for region in regions:
         yield from claim(region, False)
 

@@ -86,7 +86,7 @@ def cell_pictures(layout: Layout, flat: np.ndarray) -> np.ndarray:
 
 
 def _belong(boxes: np.ndarray, middles: np.ndarray, cell: np.ndarray, size: int) -> np.ndarray:
-    """Marks whose middle is in the cell, and those that fill it and another, as touching ones do."""
+    """Marks with their middle in the cell, and those that fill it and another, having touched."""
     inside = np.minimum(boxes[:, 2:], cell[2:]) - np.maximum(boxes[:, :2], cell[:2])
     fills = (inside.min(axis=1) > 0.3 * size) & (inside.max(axis=1) > 0.7 * size)
     reaches = (inside > 0.6 * size) | (inside == boxes[:, 2:] - boxes[:, :2])

@@ -30,8 +30,12 @@ def lay_out(sheet: Sheet, xs: Span, ys: Span) -> Layout:
     if writing.is_sideways:
         level, xs, ys, rows, columns = writing.T, ys, xs, columns, rows
     size, (height, width) = level.size, level.ink.shape
-    words = coverage(level.glyphs[:, ::2] + np.array([-0.5, 0.5]) * WORD_GAP * size, width)
-    across, has_columns = _edges(columns, _stretches(words), words, xs, size)
+    spans = np.vstack([level.glyphs, level.signs])[:, ::2]
+    profile = coverage(spans + np.array([-0.5, 0.5]) * WORD_GAP * size, width)
+    words = _stretches(profile)
+    middles = np.sort(level.glyphs[:, ::2].mean(axis=1))
+    words = words[np.diff(np.searchsorted(middles, words))[:, 0] > 0]
+    across, has_columns = _edges(columns, words, profile, xs, size)
     down, has_rows = _edges(rows, lines_of(level.glyphs, size), np.zeros(height), ys, size)
     edges = (down, across) if writing.is_sideways else (across, down)
     return Layout(writing, *edges, has_rows and has_columns)
@@ -82,7 +86,7 @@ def _edges(
     """The edges along one axis, and whether they are rules. `written` is where writing lies."""
     places, middles = rules.mean(axis=1), written.mean(axis=1)
     bands = np.searchsorted(places, middles)
-    if len(rules) and len(written) < 1.8 * max(len(set(bands)), 1):
+    if len(rules) and np.sum(np.bincount(bands, minlength=1)[bands] > 1) <= 0.6 * len(written):
         return _ruled_edges(places, middles, span, size), True
     if not len(written):
         return np.array(span), False

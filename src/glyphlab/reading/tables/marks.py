@@ -7,12 +7,13 @@ _FAINTEST_INK, _FAINTEST_RULE = 16, 3  # In darkness, where black on white is 25
 
 
 def darkness_of(grey: np.ndarray) -> np.ndarray:
-    """Bytes: by what share each pixel is darker than the paper around it; on a dark page, lighter."""
+    """Bytes: by what share each pixel is darker than its paper; on a dark page, lighter."""
     small = cv2.resize(grey, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)
     if np.mean((small - cv2.medianBlur(small, 21).astype(np.float32)) ** 3) > 0:
         grey = 255 - grey
     window = max(grey.shape) // 40
     paper = _morph(cv2.blur(grey, (3, 3)), cv2.MORPH_CLOSE, window, window)
+    paper = cv2.min(paper, _morph(grey, cv2.MORPH_CLOSE, window, window))  # At a sharp edge.
     return cv2.divide(cv2.subtract(paper, grey), cv2.max(paper, 48), scale=255)
 
 
@@ -51,13 +52,18 @@ def level_rules(darkness: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray
     # Blurred writing also lasts, but it is much darker in some places than in others.
     plain = thin >= max(_FAINTEST_RULE, np.median(darkness[::4, ::4]))
     even = (plain & (thin > smooth // 3) & (thin > widened(thin, 0, size // 5) // 2)).view(np.uint8)
-    mask = _morph(_morph(even, cv2.MORPH_OPEN, 0.6 * size, 1), cv2.MORPH_CLOSE, 0.7 * size, 1)
+    mask = bridged(_morph(even, cv2.MORPH_OPEN, 0.6 * size, 1), 0.7 * size)
     return _morph(mask & plain, cv2.MORPH_OPEN, 2 * size, 1), lasting
 
 
 def widened(image: np.ndarray, across: float, down: float) -> np.ndarray:
     """Each mark grown by so many pixels on both sides."""
     return _morph(image, cv2.MORPH_DILATE, 2 * across + 1, 2 * down + 1)
+
+
+def bridged(mask: np.ndarray, gap: float) -> np.ndarray:
+    """Without the gaps along its rows that are shorter than this."""
+    return _morph(mask, cv2.MORPH_CLOSE, gap, 1)
 
 
 def runs(flags: np.ndarray, gap: float = 0) -> np.ndarray:

@@ -1,6 +1,6 @@
 """Reading the tables on a page, cell by cell."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import cv2
@@ -29,17 +29,28 @@ def upright(recognizer: Recognizer, grid: Grid) -> Grid:
     return grid.turned(int(scores.argmax()))
 
 
-def legibility(recognizer: Recognizer, grid: Grid) -> np.ndarray:
-    """From 0 to 1, how well some cells read after each number of quarter turns to the left."""
-    filled = grid.filled
-    chosen = np.random.default_rng(0).permutation(len(filled))[:_SAMPLED]
-    pictures = [np.rot90(grid.pictures[filled[at]], turn) for turn in range(4) for at in chosen]
-    # A long number on its side is often taken for one symbol, so each symbol counts.
-    symbols = np.array(
-        [(len(r.text) if _is_read(r) else 0, r.confidence) for r in _read(recognizer, pictures)]
-    )
-    counts, confidences = symbols.reshape(4, len(chosen), 2).transpose(2, 0, 1)
-    return (counts * confidences).sum(axis=1) / max(counts.sum(axis=1).max(), len(chosen), 1)
+def legibility(
+    recognizer: Recognizer,
+    grid: Grid,
+    labels: Callable[[tuple[int, int]], np.ndarray | None] = lambda shape: None,
+) -> np.ndarray:
+    """From 0 to 1, how well some cells read after each number of quarter turns to the left.
+
+    Where `labels` gives texts for the turned grid's shape, a cell must be read as its own.
+    """
+    numbers = np.arange(grid.pictures.size).reshape(grid.shape)
+    filled = [numbers[place] for place in grid.filled]
+    chosen = np.random.default_rng(0).permutation(filled)[:_SAMPLED].astype(int)
+    scores, most = np.zeros(4), max(len(chosen), 1)
+    for turn in range(4):
+        readings = _read(recognizer, [np.rot90(one, turn) for one in grid.pictures.flat[chosen]])
+        # A long number on its side is often taken for one symbol, so each symbol counts.
+        lengths = np.array([len(reading.text) * _is_read(reading) for reading in readings])
+        trust = np.array([reading.confidence for reading in readings])
+        if (texts := labels(np.rot90(numbers, turn).shape)) is not None:
+            trust = np.rot90(texts, -turn).flat[chosen] == [reading.text for reading in readings]
+        scores[turn], most = lengths @ trust, max(most, lengths.sum())
+    return scores / most
 
 
 def _read(recognizer: Recognizer, pictures: Sequence[np.ndarray]) -> list[Reading]:

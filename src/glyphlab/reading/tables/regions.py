@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from glyphlab.reading.tables.layout import WORD_GAP, lines_of
-from glyphlab.reading.tables.marks import boxes_of, coverage, runs, widened
+from glyphlab.reading.tables.marks import bridged, coverage, runs, widened
 from glyphlab.reading.tables.sheet import Ruling, Sheet, Span, Writing
 
 Region = tuple[Span, Span]  # From left to right, and from top to bottom.
@@ -94,7 +94,7 @@ def _goes_on(ruling: Ruling, lane: np.ndarray, xs: Span) -> np.ndarray:
     return darkness > 0.6 * np.median(darkness[slice(*xs)])
 
 
-def aligned_regions(writing: Writing, upright: np.ndarray) -> Iterator[Region]:
+def aligned_regions(writing: Writing, upright: Ruling) -> Iterator[Region]:
     """Runs of lines whose words keep to the same columns. Each grows from its fullest line."""
     size, words = writing.size, _words(writing, upright)
     is_prose = words[:, 2] - words[:, 0] > _PROSE * size
@@ -123,15 +123,22 @@ def aligned_regions(writing: Writing, upright: np.ndarray) -> Iterator[Region]:
             yield (left, right), (top, bottom)
 
 
-def _words(page: Writing, upright: np.ndarray) -> np.ndarray:
+def _words(page: Writing, upright: Ruling) -> np.ndarray:
     """(n, 4) boxes of the runs of symbols. An upright rule ends one, even where it is broken."""
-    reach, mask = int(WORD_GAP * page.size / 2), np.zeros(page.darkness.shape, np.uint8)
-    for left, top, right, bottom in page.glyphs.tolist():
-        shrink = (bottom - top) // 4
-        mask[top + shrink : bottom - shrink, max(left - reach, 0) : right + reach] = 1
-    mask &= 1 - widened(upright, 0, 3 * page.size)
-    words = boxes_of(mask) + np.array([reach, -page.size // 4, -reach, page.size // 4])
-    return words[words[:, 2] > words[:, 0]]
+    reach, mask = int(WORD_GAP * page.size / 2), np.zeros(page.ink.shape, np.uint8)
+    glyphs, quarter = page.glyphs, page.size // 4
+    middles = glyphs + np.outer((glyphs[:, 3] - glyphs[:, 1]) // 4, [0, 1, 0, -1])
+    parts = np.vstack([middles, page.signs + np.array([0, -quarter, 0, 0])])
+    for left, top, right, bottom in (parts + np.array([-reach, 0, reach, 0])).clip(0).tolist():
+        mask[top:bottom, left:right] = 1
+    mask &= 1 - bridged(widened(upright.mask, 0, 1), 6 * page.size).T
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    x, y = ((glyphs[:, :2] + glyphs[:, 2:]) // 2).T
+    left, top, width, height = stats[np.setdiff1d(labels[y, x], 0), :4].T
+    inset = np.minimum(reach, width // 3)
+    return np.column_stack(
+        [left + inset, top - quarter, left + width - inset, top + height + quarter]
+    )
 
 
 def _spanned(words: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from glyphlab.data.tables.export import csv_text
+from glyphlab.data.tables.export import grid_text
 from glyphlab.reading.results import Box
+from glyphlab.wording import counted, listed
 
 
 @dataclass(frozen=True)
@@ -61,8 +62,19 @@ class Table:
     def __repr__(self) -> str:
         return "<Table of {} rows and {} columns>".format(*self.shape)
 
+    def describe(self) -> str:
+        """Its shape, and the cells to check, as a spreadsheet numbers them."""
+        doubtful = [
+            f"row {row + 1} column {column + 1}"
+            for row, column in np.ndindex(self.shape)
+            if self.cells[row][column].is_doubtful
+        ]
+        shape = f"{counted(self.shape[0], 'row')} and {counted(self.shape[1], 'column')}"
+        check = f"; check {counted(len(doubtful), 'cell')}: {listed(doubtful, 3)}"
+        return shape + check * bool(doubtful)
+
     def to_csv(self) -> str:
-        return csv_text(None, list(zip(*self.texts, strict=True)))
+        return grid_text(self.texts)
 
     def to_dict(self) -> dict[str, Any]:
         return {

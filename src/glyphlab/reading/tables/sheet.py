@@ -110,15 +110,27 @@ class Writing:
         return Writing(*map(cv2.transpose, (self.darkness, self.ink, self.rules)), self.size)
 
     @cached_property
+    def _boxes(self) -> np.ndarray:
+        return boxes_of(self.ink)
+
+    @cached_property
     def glyphs(self) -> np.ndarray:
         """(n, 4) boxes of the marks that may be symbols."""
-        boxes = boxes_of(self.ink)
-        short, long = np.sort(boxes[:, 2:] - boxes[:, :2], axis=1).T / self.size
-        return boxes[(long > 0.5) & (short < 2.5) & (long < 12 * short)]
+        short, long = np.sort(self._boxes[:, 2:] - self._boxes[:, :2], axis=1).T / self.size
+        return self._boxes[(long > 0.5) & (short < 2.5) & (long < 12 * short)]
+
+    @cached_property
+    def signs(self) -> np.ndarray:
+        """The same for the small ones, such as points."""
+        long = (self._boxes[:, 2:] - self._boxes[:, :2]).max(axis=1) / self.size
+        return self._boxes[(long > 0.1) & (long <= 0.5)]
 
     @cached_property
     def is_sideways(self) -> bool:
-        """Symbols lie closer to their neighbours in a word than to those in other lines."""
-        reaches = (self.size // 6, 0), (0, self.size // 6)
+        """Symbols lie closest to their neighbours in a word; and most are taller than wide."""
+        reaches = (self.size // 5, 0), (0, self.size // 5)
         across, down = (cv2.connectedComponents(widened(self.ink, *by))[0] for by in reaches)
-        return bool(down < 0.8 * across)
+        if min(across, down) < 0.8 * max(across, down):
+            return bool(down < across)
+        widths, heights = (self.glyphs[:, 2:] - self.glyphs[:, :2]).T
+        return bool(2 * np.sum((widths > heights) & (widths < 1.3 * self.size)) > len(widths))
