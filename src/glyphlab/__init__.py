@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from glyphlab.validation.mistakes import suspect_labels
     from glyphlab.validation.statistics import confusion_statistics
     from glyphlab.validation.thresholds import threshold_curves
-    from glyphlab.web.server import serve
+    from glyphlab.web.server import review, serve
 
 # ONNX Runtime reports to Microsoft unless this is set as it loads. Child processes inherit it.
 if "ORT_DISABLE_TELEMETRY" not in os.environ:
@@ -59,6 +59,7 @@ _HOMES = {
     "prepare": "inference",
     "read": "commands.read",
     "probability_statistics": "validation.confidence",
+    "review": "web.server",
     "serve": "web.server",
     "split": "commands.split",
     "suspect_labels": "validation.mistakes",
@@ -89,6 +90,7 @@ __all__ = [
     "prepare",
     "probability_statistics",
     "read",
+    "review",
     "serve",
     "split",
     "suspect_labels",

@@ -31,7 +31,7 @@ def test_a_folder_is_one_runs_until_that_ends_or_is_killed(train):
                 attempt("run")
         other.kill()
     assert train("run").folder == Path("run")
-    assert names("run") == {"model.onnx", "result.json", "suspect-labels.csv"}
+    assert names("run") == {"model.onnx", "model.json", "result.json", "suspect-labels.csv"}
 
 
 def test_another_runs_checkpoint_is_kept_and_pointed_to(train, command, monkeypatch):

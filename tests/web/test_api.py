@@ -100,7 +100,9 @@ def test_read_gives_the_reading_of_the_library(client, upload, digits, model):
     assert [g["text"] for g in found["other_guesses"]] == [g.text for g in expected.guesses[1:]]
     for symbol, own in zip(found["symbols"], expected.symbols, strict=True):
         assert (symbol["label"], tuple(symbol["box"])) == (own.label, own.box)
-        assert np.array_equal(seen(symbol), own.image)
+        assert model.predict(seen(symbol)[None]) == own.label  # It can be a correction.
+    (line,) = found["lines"]
+    assert (line["text"], model.read(seen(line)).text) == (expected.text,) * 2
 
 
 @pytest.mark.parametrize(

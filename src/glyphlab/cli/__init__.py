@@ -26,6 +26,7 @@ COMMANDS = {  # With the public function that each calls.
     "predict": "predict",
     "read": "read",
     "cut": "cut",
+    "review": "review",
     "serve": "serve",
     "evaluate": "evaluate",
     "inspect": "inspect",

@@ -109,11 +109,7 @@ class Listed:
         )
 
     def are_wide(self) -> bool:
-        shapes = []
-        for at in np.unique(np.linspace(0, len(self.pictures) - 1, 15).astype(int)):
-            with suppress(GlyphlabError):  # It is reported in its turn.
-                shapes.append(pixels_of(self.pictures[at], at_least=_KEPT_HEIGHT).shape)
-        return bool(shapes) and np.median([w / h for h, w in shapes]) >= _WIDE
+        return are_wide(self.pictures)
 
     def plainly_rows(self) -> bool:
         """Whether wide pictures have texts of several symbols, of which new ones keep coming."""
@@ -162,6 +158,15 @@ class Listed:
             size = max(round(w * _KEPT_HEIGHT / h), 1), _KEPT_HEIGHT
             pixels = np.asarray(Image.fromarray(pixels).resize(size, Image.Resampling.HAMMING))
         return pixels, (h, w), digest
+
+
+def are_wide(pictures: Sequence[Any], symbol: float = 1) -> bool:
+    """Whether most of a few pictures are too wide for one symbol of that width to height."""
+    shapes = []
+    for at in np.unique(np.linspace(0, len(pictures) - 1, 15).astype(int)):
+        with suppress(GlyphlabError):  # It is reported in its turn.
+            shapes.append(pixels_of(pictures[at], at_least=_KEPT_HEIGHT).shape)
+    return bool(shapes) and bool(np.median([w / h for h, w in shapes]) >= _WIDE * symbol)
 
 
 def is_pictures(data: Any) -> bool:

@@ -44,11 +44,12 @@ class Symbol:
 
 @dataclass(frozen=True, eq=False)
 class Guess:
-    """One way to read a picture."""
+    """One way to read a picture. A row model gives the `crops` that it read in each line."""
 
     text: str
     confidence: float
     _describe: Callable[[], tuple[list[Symbol], list[Box]]] = field(repr=False)
+    crops: list[list[np.ndarray]] = field(default_factory=list, repr=False)
 
     @cached_property
     def _details(self) -> tuple[list[Symbol], list[Box]]:

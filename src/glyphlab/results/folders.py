@@ -11,7 +11,10 @@ from glyphlab.errors import GlyphlabError
 
 RUNS = Path("glyphlab-runs")
 SUSPECTS, OUT_OF_FOLD = "suspect-labels.csv", "out-of-fold.npz"
-_FILES = ("model.onnx", "predictions.csv", "report.html", "result.json", SUSPECTS, OUT_OF_FOLD)
+_FILES = (
+    *("model.onnx", "model.json", "predictions.csv", "report.html", "result.json"),
+    *(SUSPECTS, OUT_OF_FOLD),
+)
 _ADVICE = "Give another folder with --out"
 
 

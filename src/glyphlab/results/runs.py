@@ -114,9 +114,7 @@ class Run:
         return self.draw(self)
 
     def to_json(self) -> str:
-        """Each list of numbers, such as a row of a confusion matrix, takes one line."""
-        text = json.dumps(self.result, indent=2, allow_nan=False)
-        return _NUMBERS.sub(lambda numbers: " ".join(numbers[0].split()), text)
+        return _json(self.result)
 
     def save(self, folder: str | os.PathLike[str] | None = None) -> Path:
         """Write into `folder`, which may not hold an earlier run; by default, into a new one."""
@@ -132,6 +130,8 @@ class Run:
         if self.model is not None and self.command != "evaluate":  # That one is saved already.
             self.model.save(folder / "model.onnx")
             self._saved.append(folder / "model.onnx")
+            # Some runtimes, such as onnxruntime-web, do not show a file's metadata.
+            self._write(folder / "model.json", f"{_json(self.model.manifest)}\n".encode())
         if self.predictions is not None:
             self._write(folder / "predictions.csv", self.predictions.to_csv().encode())
         for name, content in self.files.items():
@@ -145,3 +145,9 @@ class Run:
     def _write(self, path: Path, content: bytes) -> None:
         write_atomically(path, content)
         self._saved.append(path)
+
+
+def _json(values: dict[str, Any]) -> str:
+    """Each list of numbers, such as a row of a confusion matrix, takes one line."""
+    text = json.dumps(values, indent=2, allow_nan=False)
+    return _NUMBERS.sub(lambda numbers: " ".join(numbers[0].split()), text)

@@ -1,30 +1,26 @@
 """A model's answers to what a request carries."""
 
-import base64
-import io
 from typing import Any, cast
 
 import numpy as np
 from PIL import Image
 
 from glyphlab.data.picture_inputs import pixels_of
+from glyphlab.data.rows import MOST_HEIGHTS
 from glyphlab.errors import GlyphlabError
 from glyphlab.imaging.convention import DETAIL
 from glyphlab.inference import Model
 from glyphlab.reading.ctc.recognizer import RowRecognizer
 from glyphlab.reading.options import ReadOptions
 from glyphlab.reading.recognizer import Recognizer
+from glyphlab.reading.results import Guess
 from glyphlab.web import schemas
+from glyphlab.web.previews import LONGEST_SIDE, data_url, preview
 from glyphlab.web.uploads import Upload, open_pictures, open_pixels
 from glyphlab.wording import shown_size
 
 _TOP = 3
-
-
-def as_png(image: np.ndarray) -> bytes:
-    file = io.BytesIO()
-    Image.fromarray(image).save(file, "PNG")
-    return file.getvalue()
+_ROW_HEIGHT = 64  # Of a row's picture that is shown or kept: twice what the model sees.
 
 
 class Answerer:
@@ -63,6 +59,16 @@ class Answerer:
                     f"{shown_size(size)}. Leave out prepared=true."
                 )
         return np.array(images)
+
+    def row(self, picture: Upload) -> np.ndarray:
+        """(h, w, 3): a picture of one row, no larger than learning needs."""
+        (pixels,) = open_pictures([picture], _ROW_HEIGHT, 3)
+        if pixels.shape[1] > MOST_HEIGHTS * len(pixels):
+            raise GlyphlabError(f"{picture[0]} is over {MOST_HEIGHTS} times as wide as it is high.")
+        return _side_by_side([pixels])
+
+    def preview(self, pictures: list[Upload]) -> tuple[bytes, str]:
+        return preview(open_pictures(pictures[:1], LONGEST_SIDE, 3)[0])
 
     def predict_pictures(self, pictures: list[Upload], show: bool) -> schemas.Predictions:
         return self._predict(self.prepare(pictures), [name for name, _ in pictures], show)
@@ -121,7 +127,23 @@ class Answerer:
             symbols=symbols,
             skipped=best.skipped,
             other_guesses=[schemas.Guess(text=g.text, confidence=g.confidence) for g in others],
+            lines=self._lines(best, pixels) if show and by_rows else [],
         )
+
+    def _lines(self, guess: Guess, pixels: np.ndarray) -> list[schemas.Line]:
+        """Where nothing was read, the whole picture is the row to correct."""
+        step = -1 if self._model.rows and self._model.rows.alphabet.right_to_left else 1
+        return [
+            schemas.Line(text=text, image=data_url(_side_by_side(crops[::step])))
+            for text, crops in zip(guess.text.split("\n"), guess.crops or [[pixels]], strict=True)
+        ]
+
+
+def _side_by_side(crops: list[np.ndarray]) -> np.ndarray:
+    height = min(_ROW_HEIGHT, *map(len, crops))
+    sizes = [(max(round(crop.shape[1] * height / len(crop)), 1), height) for crop in crops]
+    pairs = zip(map(Image.fromarray, crops), sizes, strict=True)
+    return np.hstack([crop.resize(size, Image.Resampling.HAMMING) for crop, size in pairs])
 
 
 def _answer(
@@ -143,9 +165,5 @@ def _answer(
         "confidence": float(confidence),
         "status": str(status),
         "top": top,
-        "image": None if image is None else _data_url(image),
+        "image": None if image is None else data_url(image),
     }
-
-
-def _data_url(image: np.ndarray) -> str:
-    return f"data:image/png;base64,{base64.b64encode(as_png(image)).decode()}"

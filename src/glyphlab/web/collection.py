@@ -1,4 +1,4 @@
-"""Corrections, kept as pictures in class folders."""
+"""Corrections: single symbols in class folders, and rows beside their texts."""
 
 import hashlib
 import re
@@ -6,6 +6,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,8 @@ from glyphlab.data.tables.export import write_csv
 from glyphlab.data.tables.text import read_rows
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import write_atomically
-from glyphlab.web.answers import as_png
+from glyphlab.web.previews import as_png
+from glyphlab.web.site import CannotStore
 
 MOST_CORRECTIONS = 10_000
 
@@ -26,15 +28,12 @@ _PORTABLE = re.compile(
 )
 
 
-class CannotStore(GlyphlabError):
-    """The folder is at fault, not the request."""
-
-
 class Collection:
     """A folder that `glyphlab train` can read. No part of a path in it comes from a request.
 
     A picture is named by a digest of its pixels, so correcting it again moves it. If some label
-    cannot be a folder's name, a labels.csv gives the labels.
+    cannot be a folder's name, a labels.csv gives the labels. A row is ID.png with ID.gt.txt,
+    outside the class folders, so that no classifier takes its text for a class.
     """
 
     def __init__(self, root: Path, labels: Sequence[str]) -> None:
@@ -54,12 +53,13 @@ class Collection:
             )
 
     def __len__(self) -> int:
-        return sum(1 for _ in self._pictures())
+        rows = (path for path in self._root.glob("*.png") if _ID.fullmatch(path.stem))
+        return sum(1 for _ in chain(self._pictures(), rows))
 
-    def add(self, image: np.ndarray, label: str) -> tuple[str, str]:
-        """Save `image` as one of the labels. Gives its id, and its path inside the folder."""
+    def add(self, image: np.ndarray, label: str, is_row: bool) -> tuple[str, str]:
+        """Save a row, or an image of one of the labels. Gives its id and its path in the folder."""
         key = hashlib.sha256(image.tobytes()).hexdigest()[:16]
-        path = self._inside(self._root / self._folders[label] / f"{key}.png")
+        path = self._inside(self._root / ("" if is_row else self._folders[label]) / f"{key}.png")
         with self._writing():
             earlier = self._copies(key)
             if not earlier and len(self) >= MOST_CORRECTIONS:
@@ -67,6 +67,8 @@ class Collection:
                     f"The folder holds {MOST_CORRECTIONS:,} corrections, which is the limit. "
                     "Collect into a new one."
                 )
+            if is_row:
+                write_atomically(self._inside(path.with_suffix(".gt.txt")), f"{label}\n".encode())
             write_atomically(path, as_png(image))
             # With a link from one class folder to another, two paths may be the same file.
             self._drop([other for other in earlier if not other.samefile(path)])
@@ -80,12 +82,13 @@ class Collection:
         return bool(copies)
 
     def _copies(self, key: str) -> list[Path]:
-        paths = (self._root / folder / f"{key}.png" for folder in self._folders.values())
+        paths = (self._root / folder / f"{key}.png" for folder in ("", *self._folders.values()))
         return [self._inside(path) for path in paths if path.exists()]
 
     def _drop(self, paths: list[Path]) -> None:
         for path in paths:
             path.unlink(missing_ok=True)
+            path.with_suffix(".gt.txt").unlink(missing_ok=True)
         if self._listed:
             rows = sorted(self._pictures())
             columns = [file for file, _ in rows], [label for _, label in rows]

@@ -1,7 +1,7 @@
 """Keeping other sites' pages away from the server."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from ipaddress import ip_address
 
 from starlette.datastructures import Headers
@@ -13,6 +13,7 @@ from glyphlab.wording import quoted
 
 _HOST = re.compile(r"(?:([\w.-]+)|\[([0-9a-f:.]+)\])(?::[0-9]+)?", re.ASCII)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_USUAL_PORTS = {"http": ":80", "https": ":443"}
 _POLICY = b"default-src 'self'; img-src 'self' data: blob:; base-uri 'none'; frame-ancestors 'none'"
 _HEADERS = [
     (b"content-security-policy", _POLICY),
@@ -45,11 +46,23 @@ class Hosts:
         )
 
 
-class Guard:
-    """Middleware that refuses unknown host names, and what other sites' pages send."""
+def origin_of(url: str) -> str:
+    """A site's address as browsers send it in the header Origin."""
+    scheme, _, rest = url.lower().partition("://")
+    host = rest.removesuffix("/")
+    if scheme not in _USUAL_PORTS or not _name_in(host):
+        raise GlyphlabError(
+            "--allow-origin is one site's address with no path, such as https://example.org or "
+            f"http://localhost:3000, not {quoted(url)}."
+        )
+    return f"{scheme}://{host.removesuffix(_USUAL_PORTS[scheme])}"
 
-    def __init__(self, app: ASGIApp, hosts: Hosts) -> None:
-        self._app, self._hosts = app, hosts
+
+class Guard:
+    """Middleware that refuses unknown host names, and what pages of unknown `origins` send."""
+
+    def __init__(self, app: ASGIApp, hosts: Hosts, origins: Collection[str]) -> None:
+        self._app, self._hosts, self._origins = app, hosts, origins
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:
@@ -72,9 +85,12 @@ class Guard:
         # Browsers add these headers and let no page change them. Other programs send neither.
         own = headers.get("origin") in (None, f"http://{host}", f"https://{host}")
         own &= headers.get("sec-fetch-site") in (None, "same-origin", "none")
-        if not own and scope["method"] not in ("GET", "HEAD"):
-            return "This request comes from another site's page. Only the server's own may post."
-        return None
+        if own or headers.get("origin") in self._origins or scope["method"] in ("GET", "HEAD"):
+            return None
+        return (
+            "This request comes from another site's page. Only the server's own may post, and "
+            "those that glyphlab serve is given as --allow-origin."
+        )
 
 
 def _name_in(header: str) -> str | None:

@@ -74,6 +74,11 @@ class Guess(BaseModel):
     confidence: float
 
 
+class Line(BaseModel):
+    text: str
+    image: str = Field(description="The row's picture, as a PNG data URL")
+
+
 class Reading(Guess):
     file: str
     size: Size
@@ -82,6 +87,7 @@ class Reading(Guess):
     symbols: list[Symbol]
     skipped: list[Box] = Field(description="Marks that were taken for no symbol")
     other_guesses: list[Guess]
+    lines: list[Line] = Field(description="With `show`, the rows that a row model read")
 
 
 class Readings(BaseModel):
@@ -99,6 +105,9 @@ class Removed(BaseModel):
 
 
 class Description(BaseModel):
+    name: str = Field(description="Of the model's file or folder")
+    instance: str = Field(description="It changes when the server is started again")
+    reads_rows: bool
     recipe: str | None
     classes: list[Class]
     image_size: Size | None

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import anyio
 import numpy as np
@@ -18,11 +19,12 @@ from glyphlab.data.dataset import Dataset
 from glyphlab.data.formats.arrays import as_array, from_array
 from glyphlab.data.formats.picture_sets import open_one
 from glyphlab.data.options import LoadOptions, parse_range
+from glyphlab.data.rows import MOST_CHARACTERS
 from glyphlab.errors import GlyphlabError
 from glyphlab.imaging.decode import MAX_PIXELS
 from glyphlab.imaging.spec import ImageSpec
 from glyphlab.web.schemas import Pixels
-from glyphlab.wording import shown_size
+from glyphlab.wording import quoted, shown_size
 
 # For one request.
 LIMITS = {
@@ -121,6 +123,17 @@ async def receive_form(request: Request) -> Form:
         )
     finally:
         await form.close()
+
+
+def checked_text(given: str) -> str:
+    """A typed label as training will take it: on one line, with single spaces."""
+    text = normalize("NFC", " ".join(given.split()))
+    if len(text) > MOST_CHARACTERS or not text.isprintable():
+        raise GlyphlabError(
+            f"{quoted(ascii(text))} cannot be a label. Expected up to {MOST_CHARACTERS} characters "
+            "that can be shown."
+        )
+    return text
 
 
 def open_pictures(

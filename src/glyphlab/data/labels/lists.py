@@ -79,9 +79,9 @@ class Listing:
         self, images: Dataset, known: Sequence[str], context: LoadContext | None = None
     ) -> list[Entry | None]:
         """Each image's entry, if any. Its value is in the label column, or in a `known` one."""
-        key, rows = self._rows_for(images)
+        key, rows = self.rows_for(images)
         chosen = chosen_label(self.source, self.header, len(self.columns), context or LoadContext())
-        chosen = self._choose(known, key) if chosen is None else chosen
+        chosen = self.choose(known, key) if chosen is None else chosen
         rest = {h: self.columns[at] for at, h in self._headings.items() if at not in (key, chosen)}
 
         def entry(row: int) -> Entry:
@@ -98,7 +98,7 @@ class Listing:
     def _holds_ids(self, column: int) -> bool:
         return names.bare(self._headings[column]) in names.IDS
 
-    def _choose(self, known: Sequence[str], besides: int | None) -> int:
+    def choose(self, known: Sequence[str], besides: int | None) -> int:
         """The column with a `known` name, or else the only one that could be meant."""
         free = {at: name for at, name in self._headings.items() if at != besides}
         if (found := names.best_named(self.source, free, known)) is not None:
@@ -112,7 +112,7 @@ class Listing:
             )
         return rest[-1]
 
-    def _rows_for(self, images: Dataset) -> tuple[int | None, Sequence[int | None]]:
+    def rows_for(self, images: Dataset) -> tuple[int | None, Sequence[int | None]]:
         """The column that holds the images' ids, if any, and each image's row."""
         if images.ids is None or len(self.columns) == 1:
             self._check_order(images)

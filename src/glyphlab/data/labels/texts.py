@@ -22,7 +22,7 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.files import StrPath
 from glyphlab.wording import listed
 
-_BESIDE = "the .gt.txt files"
+BESIDE = "the .gt.txt files"
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +97,7 @@ def _truth(picture: File, others: dict[tuple[str, ...], File]) -> Entry | None:
     *folder, name = picture.parts
     for stem in (name.rpartition(".")[0], name.partition(".")[0]):
         if "#" not in name[len(stem) :] and (file := others.get((*folder, f"{stem}.gt.txt"))):
-            return Entry("\n".join(lines_of(file)).strip(), {}, _BESIDE, 0)
+            return Entry("\n".join(lines_of(file)).strip(), {}, BESIDE, 0)
     return None
 
 

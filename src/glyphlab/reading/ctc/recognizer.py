@@ -128,10 +128,12 @@ class RowRecognizer:
         rest = (1 - confidence) / max(1 - best, 1e-6) * fits
         guesses = [
             Guess(
-                self._text(own), confidence if not rank else min(share * rest, confidence), details
+                self._text(own),
+                confidence if not rank else min(share * rest, confidence),
+                partial(self._details, lines, own),
+                [[c.pixels for c in ln.crops] for ln, key in zip(lines, own, strict=True) if key],
             )
             for rank, (share, own) in enumerate(choices)
-            for details in [partial(self._details, lines, own)]
         ]
         status, reason = self._status(lines, columns, guesses) if fits else ("unsure", NO_FIT)
         seen = partial(_seen, lines)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from glyphlab.data.labels.texts import BESIDE
 from glyphlab.data.rows import Listed, RowSet
 from glyphlab.errors import GlyphlabError
 from glyphlab.inference import load_model
@@ -36,7 +37,7 @@ def with_texts(listed: Listed) -> Listed | None:
     known = listed.known
     if known.source:
         singles = all(text is None or len(text) == 1 for text in known.texts)
-        return None if singles and not listed.are_wide() else listed
+        return None if singles and known.source != BESIDE and not listed.are_wide() else listed
     if (folders := known.columns.get("folder1")) is not None and not any(known.splits):
         by_folders = listed.labelled_by(folders.tolist(), "the folders' names")
         return by_folders if by_folders.plainly_rows() else None

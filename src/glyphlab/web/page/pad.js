@@ -33,6 +33,8 @@ export class Pad {
     canvas.addEventListener("lostpointercapture", (event) => {
       if (event.pointerId === this.#drawing) this.#drawing = null;
     });
+    // Else Chromium takes a quick stroke for a fling, and the next tap for stopping that.
+    canvas.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
     canvas.addEventListener("keydown", (event) => this.#press(event));
     canvas.addEventListener("keyup", (event) => this.#held.delete(event.key));
     canvas.addEventListener("blur", () => this.#held.clear());
@@ -65,7 +67,7 @@ export class Pad {
   #lower(holder, point) {
     this.#drawing = holder;
     this.#strokes.push([point]);
-    this.#extend([point]); // A line of no length still leaves a dot.
+    this.#extend([]);
   }
 
   #extend(points) {
@@ -106,7 +108,11 @@ export class Pad {
     const context = this.#canvas.getContext("2d");
     const pen = { fillStyle: "white", lineWidth: PEN_WIDTH, lineCap: "round", lineJoin: "round" };
     Object.assign(context, pen).fillRect(0, 0, this.#canvas.width, this.#canvas.height);
+    context.fillStyle = "black";
     for (const stroke of this.#strokes) {
+      context.beginPath(); // A line of no length leaves no ink, and a click is a point.
+      context.arc(...stroke[0], PEN_WIDTH / 2, 0, 2 * Math.PI);
+      context.fill();
       context.beginPath();
       for (const point of stroke) context.lineTo(...point);
       context.stroke();

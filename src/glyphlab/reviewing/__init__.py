@@ -1,0 +1,1 @@
+"""What `glyphlab review` shows, keeps and learns. The page itself is in `web`."""
