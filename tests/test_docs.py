@@ -49,7 +49,7 @@ def test_examples_run(page, command, readers_files):
             exec(text, {})
         for line in re.findall(r"^\$ glyphlab (.*)", text, re.M):
             words = shlex.split(line, comments=True)
-            status, _, err = command(*words, *(["--port=0"] if words[0] == "serve" else []))
+            status, _, err = command(*words, *(["--port=0"] * (words[0] in ("serve", "review"))))
             assert status == 0, f"{line}\n{err}"
 
 

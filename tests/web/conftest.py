@@ -1,12 +1,15 @@
+import csv
 import io
 import re
 import signal
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
 
+import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont
 
 import glyphlab
 
@@ -79,3 +82,62 @@ def serving():
         assert "Traceback" not in log
 
     return run
+
+
+@pytest.fixture
+def symbols(digits):
+    """Writes so many pictures of digits into the folder own, and gives their labels."""
+
+    def write(count, of=range(10)):
+        Path("own").mkdir(exist_ok=True)
+        each = [np.flatnonzero(digits[3] == digit)[: count // len(of) + 1] for digit in of]
+        chosen = np.ravel(each, "F")[:count]
+        for number, at in enumerate(chosen):
+            Image.fromarray(digits[2][at]).save(f"own/{number}.png")
+        return {f"{number}.png": str(digits[3][at]) for number, at in enumerate(chosen)}
+
+    return write
+
+
+@pytest.fixture
+def rows():
+    """The same for printed numbers, which any reader gets right."""
+
+    def write(count):
+        Path("own").mkdir(exist_ok=True)
+        texts = {f"{number}.png": str(2345 + 1111 * number) for number in range(count)}
+        for file, text in texts.items():
+            picture = Image.new("L", (130, 44), 255)
+            ImageDraw.Draw(picture).text((65, 22), text, 0, ImageFont.load_default(32), "mm")
+            picture.save(f"own/{file}")
+        return texts
+
+    return write
+
+
+@pytest.fixture
+def saved():
+    """What own/labels.csv holds."""
+
+    def read():
+        lines = Path("own/labels.csv").read_text() if Path("own/labels.csv").exists() else ""
+        return {row["file"]: row["label"] for row in csv.DictReader(lines.splitlines())}
+
+    return read
+
+
+@pytest.fixture
+def reviewing():
+    """Opens a review of the folder own, once the model has seen all of it."""
+    from glyphlab.reviewing.folder import Folder
+    from glyphlab.reviewing.session import Review, Settings
+
+    def start(source=None, rows=None, labels=None, **settings):
+        model = source and glyphlab.load_model(source)
+        folder = Folder.open("own", model, rows, labels)
+        review = reviews.enter_context(closing(Review(folder, model, Settings(source, **settings))))
+        review.proposals.wait_for_all()
+        return review
+
+    with ExitStack() as reviews:
+        yield start

@@ -114,3 +114,37 @@ def test_a_prepared_image_is_not_prepared_again(connect, upload, digits):
         saved = Image.open(f"kept/{post(image, prepared)['file']}")
         assert np.array_equal(saved, image) == prepared
     assert "a prepared image is 28x28" in post(image[1:], True)["detail"]
+
+
+def test_rows_teach_the_model_that_read_them_and_no_classifier(connect, correct, upload, digits):
+    x, y, x_test, _ = digits
+    client = connect(collect="kept")
+    for at, text in enumerate(["7", "2", " 9 "]):
+        saved = client.post("/corrections", files=upload(x_test[at]), data={"text": text}).json()
+    assert (saved["label"], saved["corrections"]) == ("9", 3)
+    for at in (3, 4):
+        correct(client, x_test[at], at)
+    assert glyphlab.load_data((x[:50], y[:50]), "kept").labels.tolist() == [*y[:50], 3, 4]
+    run = glyphlab.train("kept", from_="digits", budget=1, report=False, verbose=False)
+    assert sorted(run.data.texts) == ["2", "7", "9"]
+    assert run["recipe"] == "rows, from digits"
+
+    taught = connect(run.model, collect="kept")
+    assert taught.get("/model").json()["kind"] == "rows"
+    assert "the field text" in correct(taught, x_test[0], 7).json()["detail"]
+    assert taught.delete(f"/corrections/{saved['id']}").status_code == 200
+    assert len(list(Path("kept").glob("*.*"))) == 4
+
+
+def test_a_text_that_cannot_be_learned_is_refused(connect, upload, awkward_model, digits):
+    def reason(client, text, image=digits[2][0]):
+        return client.post("/corrections", files=upload(image), data={"text": text}).json()[
+            "detail"
+        ]
+
+    client = connect(collect="kept")
+    assert "cannot be a label" in reason(client, "1" * 201)
+    assert "cannot be a label" in reason(client, "1\x07")
+    assert "times as wide" in reason(client, "1", np.zeros((2, 200), np.uint8))
+    assert "Give the field label" in reason(connect(awkward_model, collect="other"), "12")
+    assert pictures() == []

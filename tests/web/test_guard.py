@@ -56,3 +56,25 @@ def test_other_pages_may_link_to_the_page_but_not_frame_or_read_it(client):
     assert page.status_code == 200
     assert "frame-ancestors 'none'" in page.headers["content-security-policy"]
     assert "access-control-allow-origin" not in page.headers
+
+
+def test_an_allowed_site_may_call_the_api_and_no_other(connect):
+    client = connect(origins=["HTTPS://Mine.example:443/", "http://localhost:3000"])
+
+    def post(origin):
+        headers = {"origin": origin, "sec-fetch-site": "cross-site"}
+        response = client.post("/predict", json=[0] * 784, headers=headers)
+        return response.status_code, response.headers.get("access-control-allow-origin")
+
+    for origin in ("https://mine.example", "http://localhost:3000"):
+        assert post(origin) == (200, origin)
+    for origin in ("http://mine.example", "https://mine.example.other.example", "null"):
+        assert post(origin) == (403, None)
+
+
+@pytest.mark.parametrize(
+    "url", ["*", "null", "mine.example", "https://mine.example/app", "file://"]
+)
+def test_an_origin_is_one_site(connect, url):
+    with pytest.raises(GlyphlabError, match="--allow-origin is one site's address"):
+        connect(origins=[url])

@@ -1,5 +1,7 @@
 """A model's answers to what a request carries."""
 
+import math
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -7,6 +9,7 @@ from PIL import Image
 
 from glyphlab.data.picture_inputs import pixels_of
 from glyphlab.data.rows import MOST_HEIGHTS
+from glyphlab.data.tables.text import escaped
 from glyphlab.errors import GlyphlabError
 from glyphlab.imaging.convention import DETAIL
 from glyphlab.inference import Model
@@ -17,7 +20,7 @@ from glyphlab.reading.results import Guess
 from glyphlab.web import schemas
 from glyphlab.web.previews import LONGEST_SIDE, data_url, preview
 from glyphlab.web.uploads import Upload, open_pictures, open_pixels
-from glyphlab.wording import shown_size
+from glyphlab.wording import counted, shown_size
 
 _TOP = 3
 _ROW_HEIGHT = 64  # Of a row's picture that is shown or kept: twice what the model sees.
@@ -95,18 +98,21 @@ class Answerer:
         return schemas.Predictions(predictions=predictions)
 
     def read(self, pictures: list[Upload], asked: schemas.ReadOptions) -> schemas.Readings:
-        reader = self._model.recognizer(ReadOptions(**asked.model_dump(exclude={"show"})))
-        each = zip(pictures, open_pictures(pictures, None, reader.channels), strict=True)
-        readings = [self._read(reader, file, pixels, asked.show) for (file, _), pixels in each]
+        reader = self._model.recognizer(ReadOptions(**asked.model_dump(exclude={"show", "table"})))
+        opened = open_pictures(pictures, None, 3 if asked.table else reader.channels)
+        read = _read_tables if asked.table else partial(self._read, show=asked.show)
+        readings = []
+        for (file, _), pixels in zip(pictures, opened, strict=True):
+            try:
+                readings.append(read(reader, file, pixels))
+            except GlyphlabError as error:
+                raise GlyphlabError(f"{file}: {error}") from error
         return schemas.Readings(readings=readings)
 
     def _read(
         self, reader: Recognizer, file: str, pixels: np.ndarray, show: bool
     ) -> schemas.Reading:
-        try:
-            (reading,) = reader.read([pixels])
-        except GlyphlabError as error:
-            raise GlyphlabError(f"{file}: {error}") from error
+        (reading,) = reader.read([pixels])
         best, *others = reading.guesses
         by_rows = isinstance(reader, RowRecognizer)
         classes = self._symbols if by_rows else self.classes
@@ -137,6 +143,28 @@ class Answerer:
             schemas.Line(text=text, image=data_url(_side_by_side(crops[::step])))
             for text, crops in zip(guess.text.split("\n"), guess.crops or [[pixels]], strict=True)
         ]
+
+
+def _read_tables(reader: Recognizer, file: str, pixels: np.ndarray) -> schemas.Reading:
+    """Its text has tabs between the cells, and so pastes into a spreadsheet."""
+    from glyphlab.reading.tables.recognition import read_tables  # OpenCV is slow to import.
+
+    tables = read_tables(reader, pixels)
+    cells = [cell for table in tables for row in table.cells for cell in row]
+    status: schemas.Status = "ok" if tables else "blank"
+    reason = "" if tables else "no table was found"
+    if doubtful := sum(cell.is_doubtful for cell in cells):
+        status, reason = "unsure", f"{counted(doubtful, 'cell')} of {len(cells):,} to check"
+    texts = ("\n".join("\t".join(map(escaped, row)) for row in table.texts) for table in tables)
+    return schemas.Reading(
+        file=file,
+        size=(pixels.shape[0], pixels.shape[1]),
+        text="\n\n".join(texts),
+        confidence=math.prod(cell.confidence for cell in cells),
+        status=status,
+        reason=reason,
+        tables=[schemas.Table(**table.to_dict(), csv=table.to_csv()) for table in tables],
+    )
 
 
 def _side_by_side(crops: list[np.ndarray]) -> np.ndarray:

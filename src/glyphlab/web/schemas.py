@@ -36,6 +36,7 @@ class ReadOptions(BaseModel):
     names: bool = Field(False, description="Write the classes' display names")
     finder: Finder = Field("auto", description="Writing on paper, or tiles on a background")
     pattern: str | None = Field(None, description="A regular expression for each line")
+    table: bool = Field(False, description="Find tables, and read their cells")
     show: bool = Field(False, description="Add the images that the model saw")
 
 
@@ -79,15 +80,31 @@ class Line(BaseModel):
     image: str = Field(description="The row's picture, as a PNG data URL")
 
 
+class Cell(Guess):
+    status: Status
+    reason: str
+    box: Box
+
+
+class Table(BaseModel):
+    rows: int
+    columns: int
+    box: Box
+    turn: int = Field(description="By how many degrees clockwise it lies turned in the picture")
+    cells: list[list[Cell]]
+    csv: str
+
+
 class Reading(Guess):
     file: str
     size: Size
     status: Status
     reason: str = Field(description="Why the status is not ok")
-    symbols: list[Symbol]
-    skipped: list[Box] = Field(description="Marks that were taken for no symbol")
-    other_guesses: list[Guess]
-    lines: list[Line] = Field(description="With `show`, the rows that a row model read")
+    symbols: list[Symbol] = []
+    skipped: list[Box] = Field([], description="Marks that were taken for no symbol")
+    other_guesses: list[Guess] = []
+    lines: list[Line] = Field([], description="With `show`, the rows that a row model read")
+    tables: list[Table] = Field([], description="With `table`, the tables, largest first")
 
 
 class Readings(BaseModel):

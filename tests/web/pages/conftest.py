@@ -11,7 +11,6 @@ import pytest
 
 webdriver = pytest.importorskip("selenium.webdriver")
 
-from selenium.common import WebDriverException  # noqa: E402
 from selenium.webdriver.common.actions.action_builder import ActionBuilder  # noqa: E402
 from selenium.webdriver.common.actions.pointer_input import PointerInput  # noqa: E402
 
@@ -79,7 +78,7 @@ class Page:
     def find(self, selector):
         return self.driver.find_element("css selector", selector)
 
-    def until(self, condition, seconds=60):
+    def until(self, condition, seconds=15):
         """What `condition` gives, as soon as that is true."""
         deadline = time.monotonic() + seconds
         while not (found := condition()):
@@ -121,7 +120,10 @@ class Page:
         width, height = self._size
         boxes = list(map(self.box, selectors))
         return self.one("html", "scrollWidth") <= width and all(
-            b["width"] and min(b["x"], b["y"]) >= 0 and b["right"] <= width and b["bottom"] <= height
+            b["width"]
+            and min(b["x"], b["y"]) >= 0
+            and b["right"] <= width
+            and b["bottom"] <= height
             for b in boxes
         )
 
@@ -138,11 +140,8 @@ def page(browser, host):
     yield browser
     loaded = browser.run("return performance.getEntriesByType('resource').map((e) => e.name)")
     servers = {urlsplit(url).hostname for url in loaded} - {None, "127.0.0.1"}
-    try:
-        browser.run("sessionStorage.clear()")
-        browser.driver.get("about:blank")
-    except WebDriverException as error:
-        browser.faults.append(error)
+    browser.run("if (location.host) sessionStorage.clear()")
+    browser.driver.get("about:blank")
     faults, browser.faults[:] = [*browser.faults], []
     assert not faults
     assert not servers

@@ -3,6 +3,7 @@
 import { card, markChoice } from "./cards.js";
 import { Corrections } from "./corrections.js";
 import { $, percent, say } from "./dom.js";
+import { summary, table } from "./tables.js";
 
 const MOST_CARDS = 60;
 const MOST_LINES = 12; // More are scrolled to.
@@ -10,7 +11,7 @@ const MEANINGS = {
   ok: ({ confidence }) => `Confidence ${percent(confidence)}.`,
   unsure: ({ confidence, reason }) => `Confidence ${percent(confidence)}: ${reason || "check this one"}.`,
   unfamiliar: ({ reason }) => (reason ? `Check this one: ${reason}.` : "This is unlike what the model was trained on."),
-  blank: () => "No symbol was found.",
+  blank: ({ reason }) => `Nothing to read: ${reason || "no symbol was found"}.`,
 };
 
 let shown = null;
@@ -21,14 +22,16 @@ export const corrections = new Corrections((error) => {
 
 export function show(reading, model) {
   shown = reading;
-  const { status = "", symbols = [], skipped = [], lines = [] } = reading ?? {};
+  const { status = "", symbols = [], skipped = [], lines = [], tables = [] } = reading ?? {};
   const collects = model?.corrections != null;
   $("status").dataset.status = status;
   say("status", status);
-  say("meaning", MEANINGS[status]?.(reading) ?? "");
+  say("meaning", tables.length ? summary(reading) : (MEANINGS[status]?.(reading) ?? ""));
   $("teach").hidden = $("reading").readOnly = !(collects && lines.length);
   const boxes = symbols.map((symbol) => symbol.box && outline(symbol.box, symbol.status));
   $("boxes").replaceChildren(...boxes.filter(Boolean), ...skipped.map((box) => outline(box, "skipped")));
+  $("tables").replaceChildren(...tables.flatMap((own) => table(own, outlineCell)));
+  $("reading").classList.toggle("unseen", tables.length > 0); // It is still what Copy takes.
   const cards = symbols.slice(0, MOST_CARDS).map((symbol) => {
     return card(symbol, model.classes, collects && ((own) => corrections.saveSymbol(reading, symbol, own)));
   });
@@ -60,7 +63,11 @@ function outline([x, y, width, height], status) {
   return box;
 }
 
-// A card's box stands out while the card has the pointer or the focus.
+function outlineCell(element, { box, status }) {
+  link(element, $("boxes").appendChild(outline(box, status)));
+}
+
+// A card's or a cell's box stands out while the card has the pointer or the focus.
 function link(item, box) {
   const events = { pointerenter: true, focusin: true, pointerleave: false, focusout: false };
   for (const [name, chosen] of Object.entries(events)) {

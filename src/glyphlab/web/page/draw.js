@@ -114,7 +114,8 @@ async function ask() {
 }
 
 async function read(file) {
-  if ($("mode").value === "text") return (await call("read?show=true&names=true", form(file))).readings[0];
+  const query = { text: "show=true", table: "table=true" }[$("mode").value];
+  if (query) return (await call(`read?names=true&${query}`, form(file))).readings[0];
   const [only] = (await call("predict?show=true", form(file))).predictions;
   const symbols = only.status === "blank" ? [] : [{ ...only, line: 0 }];
   const reason = only.status === "unsure" ? `may be ${only.top[1].name}` : "";
@@ -136,7 +137,7 @@ async function open(files, isFolder) {
     const blob = await (await request("preview", form(file))).blob();
     const { height, width } = await createImageBitmap(blob);
     if (own !== opened) return;
-    if (!draws()) {
+    if (!draws() && $("mode").value !== "table") {
       const isStrip = width / height > (STRIP * model.image_size[1]) / model.image_size[0];
       $("mode").value = isStrip ? "text" : "symbol";
     }
