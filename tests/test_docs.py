@@ -35,7 +35,7 @@ def readers_files(page, kaggle, digits, monkeypatch):
     for folder in ("my-symbols", "my-digits", "mine"):
         singles += [f"{folder}/{y[i]}/{i}.png" for i in range(12)]
     pictures = {name: digits[2][i] for i, name in enumerate(singles)}
-    pictures |= dict.fromkeys(["photo.jpg", "form.png"], np.hstack(x[:6]))
+    pictures |= dict.fromkeys(["photo.jpg", "form.png", "meters/a.png"], np.hstack(x[:6]))
     for name, image in pictures.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(255 - image.repeat(3, 0).repeat(3, 1)).save(name)

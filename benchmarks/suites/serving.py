@@ -27,11 +27,12 @@ JSON = {"content-type": "application/json"}
 
 
 @contextmanager
-def server(*arguments):
+def server(*arguments, command="serve", folder=None):
     """The command's process, and a function that opens a connection to it."""
-    command = [GLYPHLAB, "serve", *map(str, arguments), "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        port = int(re.search(r":(\d+)/", process.stderr.readline())[1])
+    words = [GLYPHLAB, command, *map(str, arguments), "--port", "0"]
+    with subprocess.Popen(words, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
+        addresses = (re.search(r"http://\S+:(\d+)/", line) for line in process.stderr)
+        port = int(next(filter(None, addresses))[1])
         with ThreadPoolExecutor(1) as drain:
             log = drain.submit(process.stderr.read)
             try:
@@ -48,10 +49,10 @@ def png(image):
     return file.getvalue()
 
 
-def form(path, *contents, label=None):
+def form(path, *contents, **fields):
     part = b'--cut-here\r\nContent-Disposition: form-data; name="%b\r\n\r\n%b\r\n'
     body = b"".join(part % (b'files"; filename="a.png"', content) for content in contents)
-    body += b"" if label is None else part % (b'label"', str(label).encode())
+    body += b"".join(part % (f'{k}"'.encode(), str(v).encode()) for k, v in fields.items())
     return "POST", path, body + b"--cut-here--\r\n", FORM
 
 

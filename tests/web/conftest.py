@@ -12,6 +12,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 import glyphlab
+from glyphlab import cores
 
 pytest.importorskip("fastapi")
 
@@ -135,6 +136,7 @@ def reviewing():
     def start(source=None, rows=None, labels=None, **settings):
         model = source and glyphlab.load_model(source)
         folder = Folder.open("own", model, rows, labels)
+        reviews.enter_context(cores.limit(1))
         review = reviews.enter_context(closing(Review(folder, model, Settings(source, **settings))))
         review.proposals.wait_for_all()
         return review

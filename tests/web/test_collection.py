@@ -125,7 +125,7 @@ def test_rows_teach_the_model_that_read_them_and_no_classifier(connect, correct,
     for at in (3, 4):
         correct(client, x_test[at], at)
     assert glyphlab.load_data((x[:50], y[:50]), "kept").labels.tolist() == [*y[:50], 3, 4]
-    run = glyphlab.train("kept", from_="digits", budget=1, report=False, verbose=False)
+    run = glyphlab.train("kept", from_="digits", budget=1, jobs=1, report=False, verbose=False)
     assert sorted(run.data.texts) == ["2", "7", "9"]
     assert run["recipe"] == "rows, from digits"
 

@@ -70,8 +70,8 @@ class Decisions:
         content = content if content.strip() else self._folder.first_list
         self._file = LabelFile(content, str(self._list), files)
         self.labels, self.states = np.full(len(files), None), np.full(len(files), "open", object)
-        for at, label in self._file.labels.items():
-            self.labels[at] = label or None  # An empty cell is yet to be filled in.
+        for at, cell in self._file.labels.items():
+            self.labels[at] = cell or None  # An empty cell is yet to be filled in.
         for at, (label, state) in self._last_entries().items():
             if state == "confirmed" and self._file.labels.get(at) == label:
                 self.labels[at], self.states[at] = label, state

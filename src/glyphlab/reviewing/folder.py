@@ -115,7 +115,7 @@ def _first_list(batch: Batch, model: Model | None, rows: bool, labels: Any) -> b
         given, source = _class_folders(batch, model), "the folders' names (--labels none: ignore)"
     if given:
         progress.note(f"{counted(len(given), 'label')} from {source}")
-    columns = [list(given), list(given.values()), *others.values()]
+    columns: list[Any] = [list(given), list(given.values()), *others.values()]
     return csv_text(["file", "label", *others], columns).encode()
 
 

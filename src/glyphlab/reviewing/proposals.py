@@ -45,8 +45,8 @@ class Proposals:
 
     def _work(self, order: np.ndarray) -> None:
         parts = [order[part].tolist() for part in self._proposer.parts(len(order))]
-        try:  # One core is left to the page.
-            with progress.shown(False), cores.limit(max(1, cores.count() - 1)):
+        try:
+            with progress.shown(False), cores.limit(None):
                 for part, found in zip(parts, cores.thread_map(self._propose, parts), strict=True):
                     for at, proposal in zip(part, found, strict=True):
                         self._keep(at, self._known.get(at, proposal))

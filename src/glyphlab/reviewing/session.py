@@ -73,7 +73,7 @@ class Review:
     def __init__(self, folder: Folder, model: Model | None, settings: Settings) -> None:
         self.folder, self._settings = folder, settings
         self._decisions, self._starting = Decisions(folder), threading.Lock()
-        self._jobs = cores.count()
+        self._jobs = max(1, cores.count() - 1)  # One core is left to the page.
         self._start = self._model = model
         self.name = str(settings.source) if model else None
         self.training: Training | None = None
@@ -88,7 +88,8 @@ class Review:
         if model:
             order = np.random.default_rng(0).permutation(order)
             order = order[np.argsort(later[order], kind="stable")]
-        return Proposals(proposer, self.folder.pictures, order, known)
+        with cores.limit(self._jobs):
+            return Proposals(proposer, self.folder.pictures, order, known)
 
     def _labelled(self) -> np.ndarray:
         return np.not_equal(self._decisions.labels, np.array(None))
@@ -227,8 +228,7 @@ class Review:
             known = {places[file]: own for file, own in disputes_in(run).items() if file in places}
             self._model, self.name = load_model(run), str(run)
             self.proposals.stop()
-            with cores.limit(self._jobs):
-                self.proposals = self._propose(self._model, known)
+            self.proposals = self._propose(self._model, known)
         return outcome
 
     def _first_accuracy(self, labels: dict[int, str]) -> float:

@@ -171,7 +171,9 @@ def _side_by_side(crops: list[np.ndarray]) -> np.ndarray:
     height = min(_ROW_HEIGHT, *map(len, crops))
     sizes = [(max(round(crop.shape[1] * height / len(crop)), 1), height) for crop in crops]
     pairs = zip(map(Image.fromarray, crops), sizes, strict=True)
-    return np.hstack([crop.resize(size, Image.Resampling.HAMMING) for crop, size in pairs])
+    return np.hstack(
+        [np.asarray(crop.resize(size, Image.Resampling.HAMMING)) for crop, size in pairs]
+    )
 
 
 def _answer(

@@ -101,10 +101,10 @@ class Reading(Guess):
     status: Status
     reason: str = Field(description="Why the status is not ok")
     symbols: list[Symbol] = []
-    skipped: list[Box] = Field([], description="Marks that were taken for no symbol")
+    skipped: list[Box] = Field(default=[], description="Marks that were taken for no symbol")
     other_guesses: list[Guess] = []
-    lines: list[Line] = Field([], description="With `show`, the rows that a row model read")
-    tables: list[Table] = Field([], description="With `table`, the tables, largest first")
+    lines: list[Line] = Field(default=[], description="With `show`, the rows that a row model read")
+    tables: list[Table] = Field(default=[], description="With `table`, the tables, largest first")
 
 
 class Readings(BaseModel):

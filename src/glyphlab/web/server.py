@@ -45,7 +45,7 @@ def serve(
     with progress.shown(verbose), cores.limit(jobs), _listening(host, port, allow_hosts) as server:
         from glyphlab.web.app import create_app
 
-        access = {"hosts": server.names, "any_address": server.everywhere}
+        access: dict[str, Any] = {"hosts": server.names, "any_address": server.everywhere}
         app = create_app(model, collect=collect, origins=allow_origins, **access)
         progress.note(f"Serving {model} at {server.url} (Ctrl-C stops it)")
         if collect is not None:
@@ -83,9 +83,9 @@ def review(
 ) -> None:
     """Check and label a folder of pictures in a browser, and train on the labels."""
     if folder is None:
-        if model is None or isinstance(model, Model):
-            raise GlyphlabError("Name the folder of pictures: glyphlab review [MODEL] DIR")
-        model, folder = None, model
+        model, folder = None, None if isinstance(model, Model) else model
+    if folder is None:
+        raise GlyphlabError("Name the folder of pictures: glyphlab review [MODEL] DIR")
     with progress.shown(verbose), cores.limit(jobs), _listening(host, port, allow_hosts) as server:
         from glyphlab.reviewing.folder import LIST, Folder
         from glyphlab.reviewing.session import Review, Settings

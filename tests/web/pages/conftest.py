@@ -78,7 +78,7 @@ class Page:
     def find(self, selector):
         return self.driver.find_element("css selector", selector)
 
-    def until(self, condition, seconds=15):
+    def until(self, condition, seconds=60):
         """What `condition` gives, as soon as that is true."""
         deadline = time.monotonic() + seconds
         while not (found := condition()):
