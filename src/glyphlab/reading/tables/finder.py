@@ -8,8 +8,9 @@ import numpy as np
 from glyphlab.errors import GlyphlabError
 from glyphlab.reading.tables.flattening import find_warp
 from glyphlab.reading.tables.grid import Grid, cell_pictures
+from glyphlab.reading.tables.inversion import dark_on_light
 from glyphlab.reading.tables.layout import Layout, lay_out
-from glyphlab.reading.tables.marks import darkness_of, glyph_size, ink_of
+from glyphlab.reading.tables.marks import darkness_of, glyph_size, ink_of, with_dashes_joined
 from glyphlab.reading.tables.regions import Region, aligned_regions, ruled_regions, settled
 from glyphlab.reading.tables.sheet import Sheet, Span
 
@@ -25,14 +26,17 @@ def find_grids(picture: np.ndarray) -> list[Grid]:
     """The tables in (h, w, 3) bytes, largest first. They may lie on their sides or upside down."""
     if min(picture.shape[:2]) < 32 or max(picture.shape[:2]) > 40 * min(picture.shape[:2]):
         return []
-    page = _scaled(picture, np.clip(max(picture.shape), *_SIDES) / max(picture.shape))
+    page = dark_on_light(
+        _scaled(picture, np.clip(max(picture.shape), *_SIDES) / max(picture.shape))
+    )
     darkness = darkness_of(cv2.cvtColor(page, cv2.COLOR_RGB2GRAY))
     warp = find_warp(darkness)
     flat, darkness = warp.flatten(page, cv2.BORDER_REPLICATE), warp.flatten(darkness)
     size = glyph_size(ink_of(darkness), max(page.shape) // 60)
     scale = min(_LARGEST_SYMBOL / size, 1)
     flat, darkness = _scaled(flat, scale), _scaled(darkness, scale)
-    found = list(_layouts(Sheet.of(darkness, round(size * scale))))
+    size = round(size * scale)
+    found = list(_layouts(Sheet.of(with_dashes_joined(darkness, size), size)))
     if (cells := sum((len(one.xs) - 1) * (len(one.ys) - 1) for one, _ in found)) > MOST_CELLS:
         raise GlyphlabError(
             f"the page has {cells:,} cells, and the limit is {MOST_CELLS:,}. Crop or divide it."
@@ -42,7 +46,9 @@ def find_grids(picture: np.ndarray) -> list[Grid]:
         corners = np.stack(np.meshgrid(layout.xs, layout.ys), axis=-1) + origin
         corners = warp.on_page(corners / scale) * len(picture) / len(page)
         pictures = cell_pictures(layout, flat[origin[1] :, origin[0] :])
-        grids.append(Grid(corners.clip(0, picture.shape[1::-1]), pictures, layout.is_ruled))
+        grid = Grid(corners.clip(0, picture.shape[1::-1]), pictures, all(layout.ruled))
+        if grid.is_ruled or len(grid.filled) > 2:
+            grids.append(grid.without_empty(*(not is_ruled for is_ruled in layout.ruled)))
     return sorted(grids, key=lambda grid: -grid.area)
 
 
@@ -86,7 +92,7 @@ def _table(page: Sheet, region: Region, by_rules: bool) -> _Found | None:
     if not 0.8 < size / page.size < 1.25:
         sheet = Sheet.of(sheet.darkness, size)
         layout = lay_out(sheet, *(by_rules and settled(sheet, xs, ys)) or (xs, ys))
-    return (layout, origin) if _is_table(layout) else None
+    return (layout, origin) if _is_table(layout) and (any(layout.ruled) or not by_rules) else None
 
 
 def _shifted(span: Span, by: int) -> Span:
@@ -97,14 +103,9 @@ def _is_table(layout: Layout) -> bool:
     counts = len(layout.xs) - 1, len(layout.ys) - 1
     if min(counts) < 1 or max(counts) < 2:
         return False
-    glyphs, slack = layout.writing.glyphs, layout.writing.size / 4
-    cut = [
-        np.searchsorted(edges, starts + slack) < np.searchsorted(edges, ends - slack)
-        for edges, (starts, ends) in ((layout.xs, glyphs.T[::2]), (layout.ys, glyphs.T[1::2]))
-    ]
-    if np.sum(cut[0] | cut[1]) > len(glyphs) / 4:  # As on graph paper, or in a pattern.
+    if layout.writing.is_cut_by(layout.xs, layout.ys):
         return False
     if min(counts) == 1:  # A strip of like boxes is one, and a frame with dividers is none.
         steps = np.diff(max(layout.xs, layout.ys, key=len))
-        return layout.is_ruled and len(steps) > 2 and steps.max() < 1.5 * steps.min()
+        return all(layout.ruled) and len(steps) > 2 and steps.max() < 1.5 * steps.min()
     return True

@@ -6,7 +6,8 @@ from itertools import product
 import cv2
 import numpy as np
 
-_SIDE, _PATCH = 800, 192  # Pixels: of the page as it is measured, and of each part of it.
+_SIDES = 800, 300  # Pixels. Rules show on the larger page, and columns of words on the smaller.
+_PATCH = 192
 _ANGLES = np.radians(np.arange(0, 180, 0.5))
 _STEP = 16  # Pixels between the nodes of a warp.
 
@@ -28,17 +29,23 @@ class Warp:
 
 def find_warp(darkness: np.ndarray) -> Warp:
     """Rules, lines of writing and columns all become level or upright."""
+    first = _estimate(darkness, 0.04)
+    # What is nearly straight lines up over a greater length, and so shows its angle better.
+    second = _estimate(first.flatten(darkness), 0)
+    return Warp(first.on_page(second.nodes).astype(np.float32))
+
+
+def _estimate(darkness: np.ndarray, margin: float) -> Warp:
     size = np.array(darkness.shape[::-1])
-    scale = _SIDE / size.max()
-    small = cv2.resize(darkness, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    centres, energies = _line_energies(small)
+    measured = [_line_energies(darkness, side / size.max()) for side in _SIDES]
+    centres, energies = map(np.vstack, zip(*measured, strict=True))
     both_ways = np.tile(energies.sum(axis=0).reshape(2, -1).sum(axis=0), 3)
     both_ways = np.convolve(both_ways, np.hanning(11), "same")
     tilt = (_ANGLES[both_ways[180:360].argmax()] + np.pi / 4) % (np.pi / 2) - np.pi / 4
     rotation = np.array([[np.cos(tilt), -np.sin(tilt)], [np.sin(tilt), np.cos(tilt)]])
     # From here on, places are turned by the tilt, and count from the middle in page lengths.
-    centres = (centres / scale - size / 2) @ rotation / size.max()
-    reach = np.ceil((np.abs(rotation) @ size) * 0.54 / _STEP)
+    centres = (centres - size / 2) @ rotation / size.max()
+    reach = np.ceil((np.abs(rotation) @ size) * (0.5 + margin) / _STEP)
     xs, ys = (np.arange(-half, half + 1) * _STEP / size.max() for half in reach)
     even = np.stack(np.meshgrid(xs, ys), axis=-1)
     rows = _streamlines(_slopes(centres, energies, tilt, even))
@@ -52,11 +59,12 @@ def find_warp(darkness: np.ndarray) -> Warp:
     return Warp(nodes.astype(np.float32))
 
 
-def _line_energies(darkness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _line_energies(darkness: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray]:
     """Each patch's middle, and how well its marks line up at each of the angles.
 
     By the Fourier slice theorem, that is the power along a ray of the patch's spectrum.
     """
+    darkness = cv2.resize(darkness, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     half, padded = _PATCH // 2, 256
     smooth = cv2.GaussianBlur(darkness.astype(np.float32), None, 1)
     # Only the crests of the marks count: a blurred or thick line would give a blurred angle.
@@ -78,7 +86,7 @@ def _line_energies(darkness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     # Slanted strokes give a broad hump. Only what is in line gives a narrow peak.
     humps = cv2.blur(np.tile(energies, 3), (31, 1))[:, len(_ANGLES) : -len(_ANGLES)]
     peaks = np.maximum(energies - humps, 0)
-    return np.array(centres), peaks / (humps + humps.mean() + 1e-6)
+    return np.array(centres) / scale, peaks / (humps + humps.mean() + 1e-6)
 
 
 def _slopes(
@@ -95,7 +103,7 @@ def _slopes(
         around = (near.argmax(axis=1)[:, None] + np.arange(-2, 3)) % len(offsets)
         shares = np.take_along_axis(energies, around, axis=1) ** 2 + 1e-12
         found = np.average(offsets[around], axis=1, weights=shares)
-        trust = near.max(axis=1) / (np.quantile(near.max(axis=1), 0.9) + 1e-9)
+        trust = near.max(axis=1) / max(np.quantile(near.max(axis=1), 0.9), 1)
         noise = (np.radians(leeway) / 6) ** 2 / (trust.clip(1e-3, 1) ** 2)
         covariance = _covariance(centres, centres, bend)
         weights = np.linalg.solve(covariance + np.diag(noise), found)
@@ -127,7 +135,7 @@ def _streamlines(slopes: np.ndarray) -> np.ndarray:
 def _sample(values: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Bilinear, at (..., 2) x and y. OpenCV's remap rounds places too coarsely for this."""
     low = np.floor(points).clip(0, np.array(values.shape[1::-1]) - 2).astype(int)
-    (x, y), (dx, dy) = np.moveaxis(low, -1, 0), np.moveaxis((points - low).clip(0, 1), -1, 0)
+    (x, y), (dx, dy) = np.moveaxis(low, -1, 0), np.moveaxis(points - low, -1, 0)
     if values.ndim == 3:
         dx, dy = dx[..., None], dy[..., None]
     above, below = (values[row, x] * (1 - dx) + values[row, x + 1] * dx for row in (y, y + 1))

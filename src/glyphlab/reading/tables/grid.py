@@ -47,6 +47,15 @@ class Grid:
         share = 1 if self.is_ruled else len(self.filled) / self.pictures.size
         return float(cv2.contourArea(outline)) * share
 
+    def without_empty(self, rows: bool, columns: bool) -> "Grid":
+        """Where no rules show an empty row or column, it was made of specks."""
+        corners, pictures = self.corners, self.pictures
+        for axis in np.flatnonzero([rows, columns]):
+            kept = np.unique(np.array(self.filled)[:, axis])
+            corners = corners.take([*kept, kept[-1] + 1], axis)
+            pictures = pictures.take(kept, axis)
+        return replace(self, corners=corners, pictures=pictures)
+
     def turned(self, quarters: int) -> "Grid":
         pictures = np.rot90(self.pictures, quarters).copy()
         for place, picture in np.ndenumerate(pictures):
@@ -89,6 +98,7 @@ def _belong(boxes: np.ndarray, middles: np.ndarray, cell: np.ndarray, size: int)
     """Marks with their middle in the cell, and those that fill it and another, having touched."""
     inside = np.minimum(boxes[:, 2:], cell[2:]) - np.maximum(boxes[:, :2], cell[:2])
     fills = (inside.min(axis=1) > 0.3 * size) & (inside.max(axis=1) > 0.7 * size)
+    fills &= (boxes[:, 2:] - boxes[:, :2]).max(axis=1) < 5 * size  # Not a crease or a stain.
     reaches = (inside > 0.6 * size) | (inside == boxes[:, 2:] - boxes[:, :2])
     return ((middles >= cell[:2]) & (middles < cell[2:])).all(axis=1) | fills & reaches.all(axis=1)
 

@@ -18,7 +18,7 @@ class Layout:
     writing: Writing
     xs: np.ndarray
     ys: np.ndarray
-    is_ruled: bool
+    ruled: tuple[bool, bool]  # Whether the edges of the rows are rules, and those of the columns.
 
 
 def lay_out(sheet: Sheet, xs: Span, ys: Span) -> Layout:
@@ -27,18 +27,25 @@ def lay_out(sheet: Sheet, xs: Span, ys: Span) -> Layout:
     within = np.zeros_like(sheet.darkness)
     within[slice(*ys), slice(*xs)] = 1
     writing = level = sheet.writing(within, rows, columns)
+    if writing.is_cut_by(columns.mean(axis=1), rows.mean(axis=1)):
+        rows, columns = rows[:0], columns[:0]
     if writing.is_sideways:
         level, xs, ys, rows, columns = writing.T, ys, xs, columns, rows
     size, (height, width) = level.size, level.ink.shape
     spans = np.vstack([level.glyphs, level.signs])[:, ::2]
     profile = coverage(spans + np.array([-0.5, 0.5]) * WORD_GAP * size, width)
-    words = _stretches(profile)
+    words = stretches(profile)
     middles = np.sort(level.glyphs[:, ::2].mean(axis=1))
     words = words[np.diff(np.searchsorted(middles, words))[:, 0] > 0]
     across, has_columns = _edges(columns, words, profile, xs, size)
-    down, has_rows = _edges(rows, lines_of(level.glyphs, size), np.zeros(height), ys, size)
-    edges = (down, across) if writing.is_sideways else (across, down)
-    return Layout(writing, *edges, has_rows and has_columns)
+    lines = lines_of(level.glyphs, size)
+    down, has_rows = _edges(rows, lines, coverage(level.glyphs[:, 1::2], height), ys, size)
+    if not has_columns and len(lines):  # Lined paper goes on above and below the table.
+        first, last = np.searchsorted(down, lines[[0, -1]].mean(axis=1))
+        down = down[max(first - 1, 0) : last + 1]
+    if writing.is_sideways:
+        return Layout(writing, down, across, (has_columns, has_rows))
+    return Layout(writing, across, down, (has_rows, has_columns))
 
 
 def lines_of(boxes: np.ndarray, size: int) -> np.ndarray:
@@ -47,7 +54,7 @@ def lines_of(boxes: np.ndarray, size: int) -> np.ndarray:
     middles = boxes[(heights > 0.5 * size) & (heights < 1.8 * size), 1::2].mean(axis=1)
     spans = middles[:, None] + np.array([-0.25, 0.25]) * size
     profile = coverage(spans, int(spans.max(initial=0)) + 1)
-    weights = [(np.arange(start, end), profile[start:end]) for start, end in _stretches(profile)]
+    weights = [(np.arange(start, end), profile[start:end]) for start, end in stretches(profile)]
     lines = np.array([np.average(places, weights=own) for places, own in weights])
     # A heading in two lines overlaps the fuller line of those beside it, and is part of that.
     rank = np.array([own.max() for _, own in weights]) - np.arange(len(lines)) / 1e6
@@ -55,7 +62,7 @@ def lines_of(boxes: np.ndarray, size: int) -> np.ndarray:
     return (lines[~lesser.any(axis=1), None] + np.array([-0.45, 0.45]) * size).astype(int)
 
 
-def _stretches(profile: np.ndarray) -> np.ndarray:
+def stretches(profile: np.ndarray) -> np.ndarray:
     """(n, 2) spans of a profile. What little lies between two crowded ones does not join them."""
     kept = profile > 0
     for start, end in runs(kept):
@@ -87,7 +94,7 @@ def _edges(
     places, middles = rules.mean(axis=1), written.mean(axis=1)
     bands = np.searchsorted(places, middles)
     if len(rules) and np.sum(np.bincount(bands, minlength=1)[bands] > 1) <= 0.6 * len(written):
-        return _ruled_edges(places, middles, span, size), True
+        return _ruled_edges(places, middles, profile, span, size), True
     if not len(written):
         return np.array(span), False
     inner = [_gap(places, profile, a[1], b[0]) for a, b in pairwise(written)]
@@ -96,12 +103,18 @@ def _edges(
     return np.array([first, *inner, last]).round().astype(int), False
 
 
-def _ruled_edges(places: np.ndarray, written: np.ndarray, span: Span, size: int) -> np.ndarray:
+def _ruled_edges(
+    places: np.ndarray, written: np.ndarray, profile: np.ndarray, span: Span, size: int
+) -> np.ndarray:
     """A band is a row unless it is the gap of a double rule, or an open end without writing."""
     edges = np.array([min(span[0], places[0]), *places, max(span[1], places[-1])])
     heights, filled = np.diff(edges), np.histogram(written, edges)[0] > 0
     usual = np.median(heights[filled] if filled.any() else heights)
-    real = heights > np.clip(0.55 * usual, 0.8 * size, np.where(filled, 1.25, 1.5) * size)
+    is_crowded = (
+        profile[((edges[1:] + edges[:-1]) // 2).astype(int).clip(0, len(profile) - 1)]
+        > profile.max() / 4
+    )
+    real = heights > np.clip(0.55 * usual, 0.8 * size, np.where(is_crowded, 1, 1.6) * size)
     real[[0, -1]] &= filled[[0, -1]]
     if not real.any():
         return edges[[0, -1]].astype(int)
@@ -117,5 +130,6 @@ def _gap(rules: np.ndarray, profile: np.ndarray, start: int, end: int) -> float:
     """A rule between two stretches of writing, or else the middle of the emptiest part."""
     if len(between := rules[(rules >= start) & (rules <= end)]):
         return float(between.mean())
-    emptiest = runs(profile[start:end] == profile[start:end].min())
-    return start + float(emptiest[np.diff(emptiest).argmax()].mean())
+    gap = profile[start : max(end, start + 1)]
+    emptiest = runs(gap == gap.min(initial=profile.max()))
+    return start + float(max(emptiest, key=np.ptp, default=np.zeros(1)).mean())

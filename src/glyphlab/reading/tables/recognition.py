@@ -20,7 +20,16 @@ _AS_SHOWN = 0.1  # Another way up must read better by this much.
 
 def read_tables(recognizer: Recognizer, picture: np.ndarray) -> list[Table]:
     """The tables in (h, w, 3) bytes, largest first; none if the page has none."""
-    return [_table(recognizer, upright(recognizer, grid)) for grid in find_grids(picture)]
+    grids = find_grids(picture)
+    tables = [_table(recognizer, upright(recognizer, grid)) for grid in grids]
+    return [t for t, grid in zip(tables, grids, strict=True) if grid.is_ruled or _is_writing(t)]
+
+
+def _is_writing(table: Table) -> bool:
+    """Specks and patterns may line up too, but hardly any of them reads as a symbol."""
+    filled = [cell for row in table.cells for cell in row if cell.status != "blank"]
+    read = [cell for cell in filled if cell.status == "ok" or cell.reason == NO_FIT]
+    return len(read) > len(filled) / 8
 
 
 def upright(recognizer: Recognizer, grid: Grid) -> Grid:

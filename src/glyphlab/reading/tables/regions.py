@@ -6,7 +6,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from glyphlab.reading.tables.layout import WORD_GAP, lines_of
+from glyphlab.reading.tables.layout import WORD_GAP, lines_of, stretches
 from glyphlab.reading.tables.marks import bridged, coverage, runs, widened
 from glyphlab.reading.tables.sheet import Ruling, Sheet, Span, Writing
 
@@ -36,14 +36,22 @@ def ruled_regions(page: Sheet) -> list[Region]:
         seeds = seeds[overlaps(seeds, tried) < 0.8]
         if region := settled(page, (left, right), (top, bottom)):
             (left, right), (top, bottom) = xs, ys = region
-            rows, columns = len(page.level.lanes(xs, ys)), len(page.upright.lanes(ys, xs))
-            if max(rows, columns) > 2:
-                found[region] = rows * columns
-            if min(rows, columns) > 3:
+            rows, columns = page.level.lanes(xs, ys), page.upright.lanes(ys, xs)
+            fewer, more = sorted((len(rows), len(columns)))
+            # Strokes that meet a rule look like short rules, so a small grid must be a closed one.
+            is_large = min(right - left, bottom - top) > 6 * page.size
+            is_closed = _closes(rows, ys) and _closes(columns, xs)
+            if more > 2 and (is_large or is_closed or fewer > 3):
+                found[region] = fewer * more
+            if fewer > 3:
                 inside = (seeds[:, :2] > [left - page.size, top - page.size]).all(axis=1)
                 inside &= (seeds[:, 2:] < [right + page.size, bottom + page.size]).all(axis=1)
                 seeds = seeds[~inside]
     return sorted(found, key=lambda region: -found[region])
+
+
+def _closes(lanes: np.ndarray, span: Span) -> bool:
+    return len(lanes) > 1 and lanes[-1, 1] - lanes[0, 0] > 0.9 * (span[1] - span[0])
 
 
 def overlaps(boxes: np.ndarray, box: np.ndarray) -> np.ndarray:
@@ -128,10 +136,16 @@ def _words(page: Writing, upright: Ruling) -> np.ndarray:
     reach, mask = int(WORD_GAP * page.size / 2), np.zeros(page.ink.shape, np.uint8)
     glyphs, quarter = page.glyphs, page.size // 4
     middles = glyphs + np.outer((glyphs[:, 3] - glyphs[:, 1]) // 4, [0, 1, 0, -1])
-    parts = np.vstack([middles, page.signs + np.array([0, -quarter, 0, 0])])
+    parts = np.vstack([middles, page.signs + np.array([0, -quarter, 0, quarter])])
     for left, top, right, bottom in (parts + np.array([-reach, 0, reach, 0])).clip(0).tolist():
         mask[top:bottom, left:right] = 1
-    mask &= 1 - bridged(widened(upright.mask, 0, 1), 6 * page.size).T
+    rules = bridged(widened(upright.mask, 0, 1), 6 * page.size).T
+    struck = [
+        rules[(top + bottom) // 2, left + 2 : right - 2].any()
+        for left, top, right, bottom in glyphs
+    ]
+    if sum(struck) < 0.3 * len(glyphs):  # Otherwise it is graph paper.
+        mask &= 1 - rules
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     x, y = ((glyphs[:, :2] + glyphs[:, 2:]) // 2).T
     left, top, width, height = stats[np.setdiff1d(labels[y, x], 0), :4].T
@@ -147,14 +161,20 @@ def _spanned(words: np.ndarray, columns: np.ndarray) -> np.ndarray:
 
 
 def _without_captions(lines: list[np.ndarray], heights: np.ndarray, first: int, last: int) -> Span:
-    """A line at either end is no row if it stands apart, and has under half the usual words."""
-    while last - first > 2:
+    """A line at either end is no row if it runs over the gutters, or is short and stands apart."""
+
+    def is_caption(at: int, inward: int) -> bool:
+        rows = lines[first : last + 1]
+        spans = np.vstack(rows)[:, ::2]
+        gutters = stretches(coverage(spans, spans.max())).ravel()[1:-1].reshape(-1, 2).mean(axis=1)
+        crossed = ((lines[at][:, :1] < gutters) & (lines[at][:, 2:3] > gutters)).any(axis=0)
         pitch = np.median(np.diff(heights[first : last + 1]))
-        few = max(np.median([len(line) for line in lines[first : last + 1]]) / 2, 1)
-        if len(lines[first]) <= few and heights[first + 1] - heights[first] > 1.2 * pitch:
-            first += 1
-        elif len(lines[last]) <= few and heights[last] - heights[last - 1] > 1.2 * pitch:
-            last -= 1
-        else:
-            break
+        is_short = len(lines[at]) <= max(np.median([len(row) for row in rows]) / 2, 1)
+        is_apart = abs(heights[at + inward] - heights[at]) > 1.2 * pitch
+        return crossed.sum() >= 0.4 * len(gutters) or (is_short and is_apart)
+
+    while last - first > 2 and is_caption(first, 1):
+        first += 1
+    while last - first > 2 and is_caption(last, -1):
+        last -= 1
     return first, last

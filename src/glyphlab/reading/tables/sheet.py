@@ -125,6 +125,12 @@ class Writing:
         long = (self._boxes[:, 2:] - self._boxes[:, :2]).max(axis=1) / self.size
         return self._boxes[(long > 0.1) & (long <= 0.5)]
 
+    def is_cut_by(self, xs: np.ndarray, ys: np.ndarray) -> bool:
+        """Whether edges at these places run through many symbols, as those of graph paper do."""
+        inner = self.glyphs + np.array([1, 1, -1, -1]) * self.size / 8
+        across, down = np.searchsorted(xs, inner[:, ::2]), np.searchsorted(ys, inner[:, 1::2])
+        return bool(np.sum((np.diff(across) > 0) | (np.diff(down) > 0)) > 0.4 * len(inner))
+
     @cached_property
     def is_sideways(self) -> bool:
         """Symbols lie closest to their neighbours in a word; and most are taller than wide."""
