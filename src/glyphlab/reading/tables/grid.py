@@ -130,6 +130,8 @@ def _cleared(picture: np.ndarray, unwanted: np.ndarray, ink: np.ndarray) -> np.n
     """With paper in place of what is unwanted."""
     wanted = (~unwanted).view(np.uint8)
     picture, bare = picture[: len(ink), : ink.shape[1]], wanted > widened(ink, 1, 1)
+    # The darker half may be the blur of the writing.
+    bare &= picture[..., 1] >= cv2.mean(picture, bare.view(np.uint8))[1]
     paper = np.empty_like(picture)
     paper[:] = np.round(cv2.mean(picture, bare.view(np.uint8) if bare.any() else None)[:3])
     share = cv2.blur(wanted.astype(np.float32), (3, 3)) * wanted

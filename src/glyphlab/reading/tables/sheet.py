@@ -46,8 +46,8 @@ class Ruling:
         if lanes is not None:
             reach = np.array([-1, 1]) * self.size // 4
             fringed = (coverage(lanes + reach, len(fringed)) > 0).view(np.uint8)[:, None]
-        limit = cv2.convertScaleAbs(widened(self.lasting, self.size // 3, 1), None, 1.6, 3)
-        return fringed & (darkness <= limit)
+        lasting = widened(self.lasting, self.size // 3, 1)
+        return fringed & (lasting > 3) & (darkness <= cv2.convertScaleAbs(lasting, None, 1.6, 3))
 
 
 @dataclass(frozen=True, eq=False)
