@@ -107,10 +107,6 @@ def keys(model, seed):
 
 
 def large(model, rows, labelled, seed):
-    """From starting the command until the first screen's pictures have come; then 100 decisions.
-
-    Those are made while the model still works through the folder.
-    """
     *_, images, labels = datasets.load("mnist")
     with scratch() as own:
         for at in range(500):
@@ -122,16 +118,24 @@ def large(model, rows, labelled, seed):
             texts = ["".join(map(str, labels[at : at + 1 + 4 * rows])) for at in range(500)]
             lines = (f"{at}.png,{texts[at % 500]}\n" for at in range(LARGE))
             (own / "labels.csv").write_text("file,label\n" + "".join(lines))
-        start, times = time.perf_counter(), []
-        with reviewing(own, *model) as page:
-            for picture in page.next(1 if rows else SCREEN):
-                page.call("GET", "/picture?" + urlencode({"file": picture["file"]}))
-            first = time.perf_counter() - start
-            while len(times) < 100:
-                if screen := page.next(1 if rows else 5):
-                    start = time.perf_counter()
-                    page.confirm(screen, ["x"] * len(screen))
-                    times.append(1000 * (time.perf_counter() - start))
+        return timed(own, model, rows)
+
+
+def timed(own, model, rows):
+    """From starting the command until the first screen's pictures have come; then 100 decisions.
+
+    Those are made while the model still works through the folder.
+    """
+    start, times = time.perf_counter(), []
+    with reviewing(own, *model) as page:
+        for picture in page.next(1 if rows else SCREEN):
+            page.call("GET", "/picture?" + urlencode({"file": picture["file"]}))
+        first = time.perf_counter() - start
+        while len(times) < 100:
+            if screen := page.next(1 if rows else 5):
+                start = time.perf_counter()
+                page.confirm(screen, ["x"] * len(screen))
+                times.append(1000 * (time.perf_counter() - start))
     note = f"a decision: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms"
     return Result(first, note=note)
 

@@ -14,6 +14,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 import glyphlab
+from glyphlab.reviewing import proposers
 from glyphlab.reviewing.decisions import Decision
 from glyphlab.web.review_app import create_app
 
@@ -71,6 +72,17 @@ def test_look_alikes_are_mostly_of_one_class(symbols, reviewing):
         confirm(review, {file: truth[file] for file in screen})
     assert review.counts().labelled == 300
     assert screens + 2 * odd <= 90
+
+
+def test_a_large_folder_is_clustered_in_pools(symbols, reviewing, monkeypatch):
+    monkeypatch.setattr(proposers, "_POOL", 25)
+    monkeypatch.setattr(proposers, "_FIRST_LOOK", 5)
+    truth, review = symbols(60, of=[0, 1]), reviewing()
+    assert review.counts().proposed == 60
+    while screen := files(review.next(100, [])):
+        confirm(review, dict.fromkeys(screen, label := truth[screen[0]]))
+        assert {truth[file] for file in screen} == {label}
+    assert review.counts().labelled == 60
 
 
 def test_class_folders_go_into_the_list_so_that_it_hides_none(symbols, reviewing, saved):

@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -105,11 +105,11 @@ class File:
     def split(self) -> str | None:
         return split_of(*self.parts)
 
-    @cached_property
+    @property
     def named_kind(self) -> str | None:
         """The format by the name alone, which is all that is known of most files in a folder."""
         base = self.base.lower()
-        return next((kind for kind, ends in SUFFIXES.items() if base.endswith(ends)), None)
+        return _kind_by_ending(base[max(base.rfind("."), 0) :])
 
     def kind(self) -> str:
         """The format by the first bytes. What has no signature is taken for a table."""
@@ -144,6 +144,11 @@ class File:
                 yield raw
 
 
+@lru_cache(256)
+def _kind_by_ending(ending: str) -> str | None:
+    return next((kind for kind, ends in SUFFIXES.items() if ending.endswith(ends)), None)
+
+
 @contextmanager
 def _explained(name: str) -> Iterator[None]:
     """Turn a failure to read the file `name` into a GlyphlabError."""
@@ -159,8 +164,8 @@ def _explained(name: str) -> Iterator[None]:
         raise GlyphlabError(f"Cannot read {name}: {reason}.") from error
 
 
-def _opener(path: Path) -> Callable[[], IO[bytes]]:
-    return lambda: path.open("rb")
+def _opener(path: str | Path) -> Callable[[], IO[bytes]]:
+    return partial(open, path, "rb")
 
 
 def on_disk(given: str | os.PathLike[str]) -> File:
@@ -188,14 +193,17 @@ def in_folder(root: Path) -> tuple[list[File], list[str]]:
             continue
         seen.add(identity)
         outputs = outputs_in(folder) if entries.pop(RECEIPTS, None) else ()
+        start = str(folder / "_")[:-1]
         for name, entry in sorted(entries.items()):
-            path, parts = folder / name, (*above, name)
+            # In a large folder, a Path and a stat for each file would take most of the time.
+            path, parts = start + name, (*above, name)
+            plain = entry.is_file(follow_symlinks=False)
             if _CLUTTER.fullmatch(name):
                 skipped.add(name)
-            elif os.path.isdir(entry):  # noqa: PTH112  Path's own raises for a loop of links.
-                waiting.append((path, parts))
-            elif os.path.isfile(entry) and name not in outputs:  # noqa: PTH113
-                files.append(File(str(path), parts, _opener(path)))
+            elif not plain and os.path.isdir(path):  # noqa: PTH112  Path's raises for a loop.
+                waiting.append((folder / name, parts))
+            elif (plain or os.path.isfile(path)) and name not in outputs:  # noqa: PTH113
+                files.append(File(path, parts, _opener(path)))
             else:  # A model's answers, a link whose target is gone, or a pipe.
                 skipped.add("/".join(parts))
     return _in_order(files), sorted(skipped)

@@ -63,11 +63,12 @@ class Proposals:
         return self._proposer.propose([self._pictures[at] for at in part])
 
     def _keep(self, at: int, proposal: Proposal) -> None:
+        new = self.each[at] is None
         self.each[at], self.groups[at] = proposal, proposal.group
         self.texts[at], self.confidence[at] = proposal.text, proposal.confidence
         self.usable[at] = proposal.status != UNREADABLE
-        self.unreadable += proposal.status == UNREADABLE
-        self.done += 1
+        self.unreadable += new and proposal.status == UNREADABLE
+        self.done += new
 
     def wait_for_some(self) -> None:
         self._some.wait()

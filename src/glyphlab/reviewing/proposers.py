@@ -17,7 +17,7 @@ from glyphlab.inference import Model
 from glyphlab.reading.options import ReadOptions
 
 UNREADABLE = "unreadable"
-_POOL, _FIRST_POOL = 1500, 200  # Pictures that are clustered together; the first keep no one long.
+_POOL, _FIRST_LOOK = 1500, 150  # Pictures that are clustered together.
 
 
 class Proposal(NamedTuple):
@@ -96,12 +96,18 @@ class _Symbols:
 
 
 class _LookAlikes:
-    """Ward's clusters of the default recipe's features. The confidence is how typical one is."""
+    """Ward's clusters of the default recipe's features. The confidence is how typical one is.
+
+    Those features are slow to import, and a large folder was slow to list. So its first screen
+    comes from a first look at the pixels of a few pictures, which are then taken again.
+    """
+
+    _large = False
 
     def parts(self, count: int) -> list[slice]:
-        first = _FIRST_POOL * (count > _POOL)
-        edges = np.linspace(first, count, math.ceil((count - first) / _POOL) + 1).astype(int)
-        return [slice(*ends) for ends in zip([0, *edges], edges, strict=False) if ends[1]]
+        self._large = count > _POOL
+        size = math.ceil(count / math.ceil(count / _POOL))
+        return [slice(_FIRST_LOOK)] * self._large + cores.slices(count, size)
 
     def propose(self, pictures: Sequence[File]) -> list[Proposal]:
         from glyphlab.data.context import LoadContext
@@ -113,14 +119,24 @@ class _LookAlikes:
             data, opened = open_all([(p.name, p) for p in pictures], "", LoadContext(faults=[]))
         except GlyphlabError:
             return proposals
-        features = _features(data.images, convention_of(data).kind == "strokes")
+        if self._large and len(pictures) == _FIRST_LOOK:
+            features = _pixel_features(data.images)
+        else:
+            features = _features(data.images, convention_of(data).kind == "strokes")
         clusters = _clusters(features)
         for cluster in np.unique(clusters):
             members = np.flatnonzero(clusters == cluster)
             likeness = features[members] @ features[members].mean(axis=0)
             for at, like in zip(members, likeness.tolist(), strict=True):
-                proposals[opened[at]] = Proposal(None, like, group=f"{pictures[0].id} {cluster}")
+                group = f"{pictures[0].id} {len(pictures)} {cluster}"
+                proposals[opened[at]] = Proposal(None, like, group=group)
         return proposals
+
+
+def _pixel_features(images: np.ndarray) -> np.ndarray:
+    rows = images.reshape(len(images), -1).astype(np.float32)
+    rows -= rows.mean(axis=1, keepdims=True)
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1))
 
 
 def _features(images: np.ndarray, strokes: bool) -> np.ndarray:

@@ -58,9 +58,10 @@ def pages_of(files: Iterable[File]) -> list[File]:
 
 
 def _pages(file: File) -> list[File]:
-    split = _SPLITTERS.get(file.base.lower().rpartition(".")[2])
+    if not (split := _SPLITTERS.get(file.base.lower().rpartition(".")[2])):
+        return [file]
     try:
-        openers = list(split(file)) if split else []
+        openers = list(split(file))
     except GlyphlabError:  # It is reported when it is opened.
         return [file]
     marks = [f"#{number}" * (number > 1) for number in range(1, len(openers) + 1)]

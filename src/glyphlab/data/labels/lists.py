@@ -118,6 +118,8 @@ class Listing:
             self._check_order(images)
             return None, range(len(images))
         ids = images.ids.tolist()
+        if exact := self._exact_rows(ids):
+            return exact
         matches = [_match(ids, cells, images.from_pictures) for cells in self.columns]
         ranks = {  # Labels may look like ids, but they repeat.
             (self._holds_ids(at), -rows.count(None), -at): at
@@ -140,6 +142,14 @@ class Listing:
                 "or a single column in the images' order."
             )
         return key, rows
+
+    def _exact_rows(self, ids: list[str]) -> tuple[int, Sequence[int | None]] | None:
+        """The usual case, and a quick one: the first column of ids names only these, once each."""
+        if (key := next(filter(self._holds_ids, self._headings), None)) is None:
+            return None
+        rows = {cell: row for row, cell in enumerate(self.columns[key])}
+        found = list(map(rows.get, ids))
+        return (key, found) if len(ids) - found.count(None) == len(self.lines) > 0 else None
 
     def _check_order(self, images: Dataset) -> None:
         if len(self.lines) != len(images):
