@@ -98,7 +98,8 @@ class Answerer:
         return schemas.Predictions(predictions=predictions)
 
     def read(self, pictures: list[Upload], asked: schemas.ReadOptions) -> schemas.Readings:
-        reader = self._model.recognizer(ReadOptions(**asked.model_dump(exclude={"show", "table"})))
+        options = ReadOptions(**asked.model_dump(exclude={"show", "table"}))
+        reader = self._model.recognizer(options.for_cells() if asked.table else options)
         opened = open_pictures(pictures, None, 3 if asked.table else reader.channels)
         read = _read_tables if asked.table else partial(self._read, show=asked.show)
         readings = []

@@ -1,7 +1,7 @@
 """Reading the tables on a page, cell by cell."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -12,14 +12,19 @@ from glyphlab.reading.results import NO_FIT, Reading
 from glyphlab.reading.tables.finder import find_grids
 from glyphlab.reading.tables.grid import Grid
 from glyphlab.reading.tables.results import Cell, Table, box_around
+from glyphlab.reading.tables.views import first_view, is_blurred, second_view
+from glyphlab.reading.tables.voting import is_read, usual_form, voted
 
-_TALLEST = 60  # Pixels. A row model would search a taller cell for rows, when in doubt.
+_SURE = 0.98  # A cell below this confidence is read a second time.
 _SAMPLED = 24  # Cells that are read each way up.
 _AS_SHOWN = 0.1  # Another way up must read better by this much.
 
 
 def read_tables(recognizer: Recognizer, picture: np.ndarray) -> list[Table]:
-    """The tables in (h, w, 3) bytes, largest first; none if the page has none."""
+    """The tables in (h, w, 3) bytes, largest first; none if the page has none.
+
+    The recognizer should have been made with `ReadOptions.for_cells`.
+    """
     grids = find_grids(picture)
     tables = [_table(recognizer, upright(recognizer, grid)) for grid in grids]
     return [t for t, grid in zip(tables, grids, strict=True) if grid.is_ruled or _is_writing(t)]
@@ -54,7 +59,7 @@ def legibility(
     for turn in range(4):
         readings = _read(recognizer, [np.rot90(one, turn) for one in grid.pictures.flat[chosen]])
         # A long number on its side is often taken for one symbol, so each symbol counts.
-        lengths = np.array([len(reading.text) * _is_read(reading) for reading in readings])
+        lengths = np.array([len(reading.text) * is_read(reading) for reading in readings])
         trust = np.array([reading.confidence for reading in readings])
         if (texts := labels(np.rot90(numbers, turn).shape)) is not None:
             trust = np.rot90(texts, -turn).flat[chosen] == [reading.text for reading in readings]
@@ -62,47 +67,35 @@ def legibility(
     return scores / most
 
 
-def _read(recognizer: Recognizer, pictures: Sequence[np.ndarray]) -> list[Reading]:
+def _read(
+    recognizer: Recognizer,
+    pictures: Sequence[np.ndarray],
+    view: Callable[[np.ndarray], np.ndarray] = first_view,
+) -> list[Reading]:
     def read(part: slice) -> list[Reading]:
-        return recognizer.read([_as_input(one, recognizer.channels) for one in pictures[part]])
+        views = [view(picture) for picture in pictures[part]]
+        if recognizer.channels == 1:
+            views = [cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) for picture in views]
+        return recognizer.read(views)
 
     parts = cores.thread_map(read, list(cores.slices(len(pictures), 16)))
     return [reading for part in parts for reading in part]
 
 
-def _as_input(picture: np.ndarray, channels: int) -> np.ndarray:
-    scale = min(_TALLEST / len(picture), 1)
-    picture = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-    return picture if channels == 3 else cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
-
-
-def _is_read(reading: Reading) -> bool:
-    return reading.status in ("ok", "unsure") and reading.reason != NO_FIT
-
-
 def _table(recognizer: Recognizer, grid: Grid) -> Table:
     rows, columns = map(range, grid.shape)
-    cells = [
-        [
-            Cell("", 1.0, "blank", "", box_around(grid.corners[r : r + 2, c : c + 2]))
-            for c in columns
-        ]
-        for r in rows
-    ]
-    filled = grid.filled
-    readings = _read(recognizer, [grid.pictures[place] for place in filled])
-    for (row, column), reading in zip(filled, readings, strict=True):
-        cells[row][column] = _with_reading(cells[row][column], reading)
+    boxes = [[box_around(grid.corners[r : r + 2, c : c + 2]) for c in columns] for r in rows]
+    cells = [[Cell("", 1.0, "blank", "", box) for box in row] for row in boxes]
+    pictures = {place: grid.pictures[place] for place in grid.filled}
+    first = dict(zip(pictures, _read(recognizer, [*pictures.values()]), strict=True))
+    doubtful = [place for place, r in first.items() if r.status != "ok" or r.confidence < _SURE]
+    blurred = [is_blurred(pictures[place]) for place in doubtful[:_SAMPLED]]
+    view = partial(second_view, blurred=2 * sum(blurred) > len(blurred))
+    again = _read(recognizer, [pictures[place] for place in doubtful], view)
+    second = dict(zip(doubtful, again, strict=True))
+    forms = [usual_form([first[r, c] for r in rows if (r, c) in first]) for c in columns]
+    for row, column in pictures:
+        readings = [own[row, column] for own in (first, second) if (row, column) in own]
+        # The first row may hold headings.
+        cells[row][column] = voted(cells[row][column], readings, forms[column] if row else None)
     return Table(cells, grid.corners, 90 * grid.quarters)
-
-
-def _with_reading(cell: Cell, reading: Reading) -> Cell:
-    if reading.status == "blank":
-        return replace(
-            cell,
-            confidence=reading.confidence,
-            status="unsure",
-            reason="holds a mark that is not read",
-        )
-    text = " ".join(reading.text.split()) if _is_read(reading) else ""
-    return Cell(text, reading.confidence, reading.status, reading.reason, cell.box)
