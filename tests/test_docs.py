@@ -22,7 +22,7 @@ def examples(page):
 
 
 @pytest.fixture
-def readers_files(page, kaggle, digits, monkeypatch):
+def readers_files(page, kaggle, digits, pages, monkeypatch):
     """The files that the examples take for granted."""
     x, y = digits[0][:100], digits[1][:100]
     if page.name != "training.md":  # That page makes its own.
@@ -39,6 +39,11 @@ def readers_files(page, kaggle, digits, monkeypatch):
     for name, image in pictures.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(255 - image.repeat(3, 0).repeat(3, 1)).save(name)
+    if page.name in ("README.md", "tables.md"):
+        Path("sheets").mkdir()
+        for seed, name in enumerate(["page.jpg", "sheets/ann.png", "sheets/bo.png"]):
+            rows = [[str(row)] * (3 + seed) for row in range(10)]
+            Image.fromarray(pages.draw(rows, size=20 + seed)).save(name)
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
 
 

@@ -124,8 +124,7 @@ class Model:
         pattern : a regular expression that each line must match
         table : give each picture's list of `Table`s, largest first, in place of its `Reading`
         """
-        options = ReadOptions(guesses, length, cells, pad, names, finder, pattern)
-        reader = self.recognizer(options.for_cells() if table else options)
+        reader = self.recognizer(ReadOptions(guesses, length, cells, pad, names, finder, pattern))
         if table:
             from glyphlab.reading.tables.recognition import read_tables  # OpenCV is slow to import.
 

@@ -78,7 +78,7 @@ def read(
         if table:
             if guesses is not None or labels not in (None, "none"):
                 raise GlyphlabError("--table writes a grid, so it takes no --guesses or --labels.")
-            return _read_tables(model, pictures, options.for_cells(), output, force, show)
+            return _read_tables(model, pictures, options, output, force, show)
         if str(output).lower().endswith(".xlsx"):
             raise GlyphlabError("Only --table writes .xlsx. Add that, or name a .csv file.")
         check_output(output, "readings", [model, pictures, labels], force)

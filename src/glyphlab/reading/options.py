@@ -1,6 +1,6 @@
 """What a caller says about the pictures to be read."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -42,10 +42,6 @@ class ReadOptions:
             raise GlyphlabError(
                 "--cells says where the symbols are, so it goes with neither --length nor --finder."
             )
-
-    def for_cells(self) -> "ReadOptions":
-        """A table chooses among several guesses for each cell."""
-        return replace(self, guesses=4)
 
     @cached_property
     def compiled(self) -> Pattern | None:

@@ -98,8 +98,7 @@ class Answerer:
         return schemas.Predictions(predictions=predictions)
 
     def read(self, pictures: list[Upload], asked: schemas.ReadOptions) -> schemas.Readings:
-        options = ReadOptions(**asked.model_dump(exclude={"show", "table"}))
-        reader = self._model.recognizer(options.for_cells() if asked.table else options)
+        reader = self._model.recognizer(ReadOptions(**asked.model_dump(exclude={"show", "table"})))
         opened = open_pictures(pictures, None, 3 if asked.table else reader.channels)
         read = _read_tables if asked.table else partial(self._read, show=asked.show)
         readings = []

@@ -21,10 +21,7 @@ _AS_SHOWN = 0.1  # Another way up must read better by this much.
 
 
 def read_tables(recognizer: Recognizer, picture: np.ndarray) -> list[Table]:
-    """The tables in (h, w, 3) bytes, largest first; none if the page has none.
-
-    The recognizer should have been made with `ReadOptions.for_cells`.
-    """
+    """The tables in (h, w, 3) bytes, largest first; none if the page has none."""
     grids = find_grids(picture)
     tables = [_table(recognizer, upright(recognizer, grid)) for grid in grids]
     return [t for t, grid in zip(tables, grids, strict=True) if grid.is_ruled or _is_writing(t)]

@@ -43,7 +43,7 @@ def ruled_regions(page: Sheet) -> list[Region]:
             is_closed = _closes(rows, ys) and _closes(columns, xs)
             if more > 2 and (is_large or is_closed or fewer > 3):
                 found[region] = fewer * more
-            if fewer > 3:
+            if fewer > 3 or (fewer > 1 and more > 8):  # No frame, so it holds no other table.
                 inside = (seeds[:, :2] > [left - page.size, top - page.size]).all(axis=1)
                 inside &= (seeds[:, 2:] < [right + page.size, bottom + page.size]).all(axis=1)
                 seeds = seeds[~inside]

@@ -35,8 +35,8 @@ def voted(cell: Cell, readings: Sequence[Reading], form: str | None) -> Cell:
             return replace(cell, confidence=0.0, status="unsure", reason="holds an unread mark")
         return replace(cell, confidence=0.0, status=first.status, reason=first.reason)
     votes: dict[str, float] = {}
-    for guess in (guess for reading in read for guess in reading.guesses):
-        votes[guess.text] = votes.get(guess.text, 0) + guess.confidence / len(readings)
+    for reading in read:
+        votes[reading.text] = votes.get(reading.text, 0) + reading.confidence / len(readings)
     odd = {text for text in votes if form is not None and form_of(text) != form}
     best = max(votes, key=lambda text: votes[text] / (_ODDS if text in odd else 1))
     others = [reading.text for reading in read if reading.text != best]
