@@ -98,6 +98,32 @@ def test_class_folders_go_into_the_list_so_that_it_hides_none(symbols, reviewing
     assert sorted(Path("own").rglob("*.png")) == before
 
 
+def test_classes_are_written_as_the_folder_writes_them(symbols, reviewing, digits):
+    symbols(4, of=[0, 1])
+    data, options = (digits[0][:200], digits[1][:200]), {"report": False, "verbose": False}
+    model = glyphlab.train(data, "knn", class_names="letters", **options).model
+    assert {own.proposed for own in reviewing(model).next(1, [1, 3])} == {"0"}
+    Path("own/labels.csv").write_text("file,label\n0.png,A\n")
+    review = reviewing(model)
+    assert (review.next(1, [1, 3])[0].proposed, review.counts().disputed) == ("A", 0)
+    assert "0" not in review.classes()
+
+
+def test_undoing_everything_leaves_no_list(rows, reviewing):
+    truth, review = rows(2), reviewing()
+    confirm(review, {"0.png": "1"})
+    assert glyphlab.read("digits", "own", verbose=False).score.pictures == 1
+    review.decide([Decision(0, "1", None, "open")])
+    assert not Path("own/labels.csv").exists()
+    assert sorted(files(review.next(5, []))) == list(truth)
+
+
+def test_unlabelled_pictures_are_still_predicted(symbols, reviewing):
+    truth = symbols(3)
+    confirm(reviewing("digits"), {"0.png": "0"})
+    assert len(glyphlab.predict("digits", "own", verbose=False)) == len(truth)
+
+
 def test_other_folders_are_no_labels(symbols, reviewing):
     for file, day in zip(symbols(2), ("monday", "tuesday"), strict=True):
         Path("own", day).mkdir()

@@ -16,7 +16,7 @@ from filelock import FileLock
 
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import write_atomically
-from glyphlab.reviewing.folder import LIST, Folder
+from glyphlab.reviewing.folder import EMPTY_LIST, LIST, Folder
 from glyphlab.reviewing.label_file import LabelFile
 
 State = Literal["open", "confirmed", "skipped"]
@@ -94,10 +94,15 @@ class Decisions:
         if changes := {d.at: d.label for d in taken if d.label != self.labels[d.at]}:
             self._file.change(changes)
         if changes or (any(d.state == "confirmed" for d in taken) and not self._list.exists()):
-            write_atomically(self._list, self._file.content())
+            self._write(self._file.content())
         with self._journal.open("a") as journal:
             for d in taken:
                 journal.write("\n" + json.dumps([self._folder.files[d.at], d.label, d.state]))
                 self.labels[d.at], self.states[d.at] = d.label, d.state
         self._loaded = self._stamp()
         return clashes
+
+    def _write(self, content: bytes) -> None:
+        write_atomically(self._list, content)
+        if content == EMPTY_LIST:  # Other commands refuse a list that names none of the pictures.
+            self._list.unlink()

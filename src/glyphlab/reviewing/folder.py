@@ -25,7 +25,7 @@ from glyphlab.files import StrPath, exists, output_kind, user_path
 from glyphlab.inference import Model
 from glyphlab.wording import counted
 
-LIST = "labels.csv"
+LIST, EMPTY_LIST = "labels.csv", b"file,label\n"
 _SAMPLED = 7
 
 
@@ -67,7 +67,7 @@ class Folder:
             first = _first_list(batch, model, rows, labels)
         else:
             _check_list(path / LIST, labels)
-            first = csv_text(["file", "label"], []).encode()
+            first = EMPTY_LIST
         return cls(path, batch.pictures, batch.names, rows, first)
 
 

@@ -1,7 +1,7 @@
 """Three ways to propose labels: reading rows, classifying symbols, and grouping look-alikes."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -37,12 +37,21 @@ class Proposer(Protocol):
     def propose(self, pictures: Sequence[File]) -> list[Proposal]: ...
 
 
-def proposer_for(model: Model | None, rows: bool, pattern: str | None) -> Proposer:
+def proposer_for(
+    model: Model | None, rows: bool, pattern: str | None, used: Collection[str]
+) -> Proposer:
+    """`used` are the labels that the folder has so far."""
     if pattern is not None and not (model and rows):
         raise GlyphlabError("--pattern is for a model that reads rows. Give one, and --rows.")
     if model is None:
         return _Nothing() if rows else _LookAlikes()
-    return _Rows(model, pattern) if rows else _Symbols(model)
+    return _Rows(model, pattern) if rows else _Symbols(model, class_labels(model, used))
+
+
+def class_labels(model: Model, used: Collection[str]) -> list[str]:
+    """The model's classes as the folder writes them: by their labels, or their display names."""
+    spellings = as_texts(model.classes), model.class_names
+    return max(spellings, key=lambda own: len(set(own).intersection(used)))
 
 
 class _Nothing:
@@ -74,6 +83,7 @@ class _Rows:
 @dataclass(frozen=True)
 class _Symbols:
     model: Model
+    labels: list[str]
 
     def parts(self, count: int) -> list[slice]:
         return cores.slices(count, 16)
@@ -89,7 +99,8 @@ class _Symbols:
                 proposals[at] = _failed(error)
         if images:
             found = self.model.classifier.judge(np.array(list(images.values())))
-            each = images, as_texts(found.labels), found.confidence.tolist(), found.status.tolist()
+            texts = [self.labels[column] for column in found.probabilities.argmax(axis=1)]
+            each = images, texts, found.confidence.tolist(), found.status.tolist()
             for at, text, confidence, status in zip(*each, strict=True):
                 proposals[at] = Proposal(text, confidence, status, group=text)
         return [proposals[at] for at in range(len(pictures))]

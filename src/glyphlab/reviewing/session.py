@@ -18,7 +18,7 @@ from glyphlab.inference import Model, load_model
 from glyphlab.reviewing.decisions import Decision, Decisions
 from glyphlab.reviewing.folder import Folder
 from glyphlab.reviewing.proposals import Proposals
-from glyphlab.reviewing.proposers import Proposal, proposer_for
+from glyphlab.reviewing.proposers import Proposal, Proposer, class_labels, proposer_for
 from glyphlab.reviewing.training import Outcome, Training, disputes_in
 
 Kind = Literal["disputed", "unlabelled", "labelled"]  # In the order in which they are shown.
@@ -81,7 +81,7 @@ class Review:
 
     def _propose(self, model: Model | None, known: Mapping[int, Proposal]) -> Proposals:
         """Labelled pictures first, for the disputes; shuffled, so that any part is a sample."""
-        proposer = proposer_for(model, self.folder.rows, self._settings.pattern)
+        proposer = self._proposer(model)
         order = np.arange(len(self.folder.files))
         with self._decisions.current():
             later = ~self._labelled() | (self._decisions.states != "open")
@@ -90,6 +90,13 @@ class Review:
             order = order[np.argsort(later[order], kind="stable")]
         with cores.limit(self._jobs):
             return Proposals(proposer, self.folder.pictures, order, known)
+
+    def _proposer(self, model: Model | None) -> Proposer:
+        return proposer_for(model, self.folder.rows, self._settings.pattern, self._used())
+
+    def _used(self) -> set[str]:
+        with self._decisions.current():
+            return set(filter(None, self._decisions.labels))
 
     def _labelled(self) -> np.ndarray:
         return np.not_equal(self._decisions.labels, np.array(None))
@@ -165,10 +172,9 @@ class Review:
         """The labels of single symbols that are known so far, with their display names."""
         if self.folder.rows:
             return {}
-        with self._decisions.current():
-            known = {label: label for label in set(self._decisions.labels) if label}
+        known = {label: label for label in self._used()}
         for model in filter(None, (self._model, self._start)):
-            known |= zip(map(str, model.classes.tolist()), model.class_names, strict=True)
+            known |= zip(class_labels(model, known), model.class_names, strict=True)
         return known
 
     def readings(self) -> str:
@@ -236,7 +242,7 @@ class Review:
         pictures = self.folder.pictures
         splits = picture_splits(pictures)
         places = names.by_split(labels, lambda at: splits[pictures[at]])[0]
-        proposer = proposer_for(self._start, self.folder.rows, self._settings.pattern)
+        proposer = self._proposer(self._start)
         found = Proposals(proposer, pictures, np.array(places), {})
         found.wait_for_all()
         return float(np.mean([found.texts[at] == labels[at] for at in places if found.usable[at]]))

@@ -124,6 +124,19 @@ def test_symbols_on_a_phone(page, host, reviewing, symbols, saved, size):
     assert saved() == truth | {odd: "7"}
 
 
+def test_one_key_never_replaces_different_labels(page, host, reviewing, symbols, saved):
+    symbols(2)
+    Path("own/labels.csv").write_text("file,label\n0.png,5\n1.png,6\n")
+    visit(page, host(create_app(reviewing("digits"))))
+    assert sorted(page.all("#grid bdi")) == ["5, or 0?", "6, or 1?"]
+    page.press("9")
+    page.expect("#last", "Choose the ones to change")
+    page.click(f"#{undecided(page)['0.png']}")
+    page.press("0", Keys.ENTER)
+    page.expect("#title", "Every picture has been reviewed")
+    assert saved() == {"0.png": "0", "1.png": "6"}
+
+
 def test_long_labels_and_training(page, host, reviewing, symbols, saved):
     if page.driver.name == "firefox":
         pytest.skip("training is slow, and the same in any browser")

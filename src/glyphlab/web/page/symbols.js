@@ -106,7 +106,8 @@ export class Symbols {
     const count = this.#chosen.size;
     if (count) $("text").setAttribute("aria-activedescendant", `tile-${this.#cursor}`);
     else $("text").removeAttribute("aria-activedescendant");
-    $("text").placeholder = count ? `Type the label of the chosen ${count > 1 ? "ones" : "one"}` : "Type one label for them all";
+    const unchosen = new Set(this.#open.map(offered)).size > 1 ? "Choose, then type" : "Type one label for them all";
+    $("text").placeholder = count ? `Type the label of the chosen ${count > 1 ? "ones" : "one"}` : unchosen;
     const acceptable = this.#open.every((picture) => offered(picture) !== null);
     const other = acceptable ? " Accept skips what is chosen, and takes the rest." : "";
     say("meaning", count ? `${counted(count, "picture")} chosen.${other}` : "First choose any odd ones, and type their label.");
@@ -116,6 +117,10 @@ export class Symbols {
   accept() {
     const text = $("text").value.trim().replace(/\s+/g, " ").normalize();
     const label = [...this.#classes].find(([, name]) => name === text)?.[0] ?? text;
+    if (text && !this.#chosen.size && new Set(this.#open.map(offered)).size > 1) {
+      $("text").value = "";
+      return say("last", "These have different labels. Choose the ones to change first.");
+    }
     if (text) return this.#apply(this.#targets().map((picture) => confirming(picture, label)));
     const rest = this.#open.filter((picture) => !this.#chosen.has(picture));
     if (rest.some((picture) => offered(picture) === null)) {

@@ -4,7 +4,7 @@ import { make } from "./dom.js";
 
 export function summary({ tables, reason }) {
   const sizes = tables.map(({ rows, columns }) => `${rows} by ${columns}`).join(", ");
-  return `${sizes} cells${reason && `; ${reason}`}.`;
+  return `Rows by columns: ${sizes}.${reason && ` ${reason}.`}`;
 }
 
 // The table and a link that saves it. `outline` is given each cell that is not empty.
