@@ -26,7 +26,7 @@ def read_pages(name):
 
 
 def compared(truth, cells, top=0, left=0):
-    """(n, 2): whether each true cell is right, and whether it is ok, where the grids start there."""
+    """(n, 2): whether each true cell is right, and whether it is ok, from this row and column."""
     found = {(r - top, c - left): cell for r, row in enumerate(cells) for c, cell in enumerate(row)}
     pairs = [(text, found.get(place, {})) for place, text in np.ndenumerate(truth)]
     return np.array(

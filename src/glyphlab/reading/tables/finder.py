@@ -31,7 +31,7 @@ def find_grids(picture: np.ndarray) -> list[Grid]:
     )
     darkness = darkness_of(cv2.cvtColor(page, cv2.COLOR_RGB2GRAY))
     warp = find_warp(darkness)
-    flat, darkness = warp.flatten(page, cv2.BORDER_REPLICATE), warp.flatten(darkness)
+    flat, darkness = warp.flatten(page), warp.flatten(darkness)
     size = glyph_size(ink_of(darkness), max(page.shape) // 60)
     scale = min(_LARGEST_SYMBOL / size, 1)
     flat, darkness = _scaled(flat, scale), _scaled(darkness, scale)
@@ -91,7 +91,7 @@ def _table(page: Sheet, region: Region, by_rules: bool) -> _Found | None:
     size = glyph_size(layout.writing.ink, page.size)
     if not 0.8 < size / page.size < 1.25:
         sheet = Sheet.of(sheet.darkness, size)
-        layout = lay_out(sheet, *(by_rules and settled(sheet, xs, ys)) or (xs, ys))
+        layout = lay_out(sheet, *(by_rules and settled(sheet, (xs, ys), set())) or (xs, ys))
     return (layout, origin) if _is_table(layout) and (any(layout.ruled) or not by_rules) else None
 
 

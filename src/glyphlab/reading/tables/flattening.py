@@ -18,9 +18,10 @@ class Warp:
 
     nodes: np.ndarray
 
-    def flatten(self, image: np.ndarray, border: int = cv2.BORDER_CONSTANT) -> np.ndarray:
+    def flatten(self, image: np.ndarray) -> np.ndarray:
         places = cv2.resize(self.nodes, None, fx=_STEP, fy=_STEP, interpolation=cv2.INTER_LINEAR)
-        return cv2.remap(image, places, None, cv2.INTER_LINEAR, borderMode=border)
+        usual = np.median(image[::16, ::16], axis=(0, 1)).tolist()  # For what lies off the page.
+        return cv2.remap(image, places, None, cv2.INTER_LINEAR, borderValue=usual)
 
     def on_page(self, points: np.ndarray) -> np.ndarray:
         """(..., 2) x and y on the page, for those on the flat one."""

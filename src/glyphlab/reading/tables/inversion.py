@@ -16,7 +16,8 @@ def dark_on_light(page: np.ndarray) -> np.ndarray:
     scale = 800 / max(page.shape)
     small = cv2.cvtColor(cv2.resize(page, None, fx=scale, fy=scale), cv2.COLOR_RGB2GRAY)
     usual = cv2.medianBlur(small, 21)
-    if np.mean((small - usual.astype(np.float32)) ** 3) > 0:
+    is_dark = np.median(small) < 0.6 * small.max()
+    if is_dark and np.mean((small - usual.astype(np.float32)).clip(-40, 40) ** 3) > 0:
         return 255 - page
     paper = morphed(usual, cv2.MORPH_CLOSE, 101, 101)
     dark = (small < 0.6 * paper).view(np.uint8)

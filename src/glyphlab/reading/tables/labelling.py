@@ -86,7 +86,7 @@ def turned_upright(
         for grid, four in zip(grids, ways, strict=True)
     ]
     turns = [_clear_best(scores) for scores in own]
-    # Backwards, so that of two pages that disagree the first has its way; and again once they agree.
+    # Backwards, so that the first of two pages has its way; and twice, since the others change.
     for at in [*reversed(range(len(grids)))] * 2:
         others = [
             ways[i][turn].looks for i, turn in enumerate(turns) if i != at and turn is not None

@@ -12,7 +12,7 @@ from glyphlab.reading.tables.sheet import Ruling, Sheet, Span, Writing
 
 Region = tuple[Span, Span]  # From left to right, and from top to bottom.
 
-_MOST_SEEDS = 60
+_MOST_SEEDS, _MOST_ROUNDS = 60, 6
 _PROSE = 15  # Symbols. A longer run of writing is no cell of a table without rules.
 
 
@@ -29,12 +29,13 @@ def ruled_regions(page: Sheet) -> list[Region]:
     seeds = np.column_stack([a[:, 0], b[:, 1], a[:, 0] + a[:, 2], b[:, 1] + b[:, 3]])
     seeds = seeds[np.argsort(-a[:, 2] * b[:, 3], kind="stable")]
     found: dict[Region, int] = {}
+    seen: set[Region] = set()
     for _ in range(_MOST_SEEDS):
         if not len(seeds):
             break
-        left, top, right, bottom = tried = seeds[0]
-        seeds = seeds[overlaps(seeds, tried) < 0.8]
-        if region := settled(page, (left, right), (top, bottom)):
+        left, top, right, bottom = seeds[0].tolist()
+        seeds = seeds[_overlaps(seeds, seeds[0]) < 0.8]
+        if region := settled(page, ((left, right), (top, bottom)), seen):
             (left, right), (top, bottom) = xs, ys = region
             rows, columns = page.level.lanes(xs, ys), page.upright.lanes(ys, xs)
             fewer, more = sorted((len(rows), len(columns)))
@@ -43,7 +44,7 @@ def ruled_regions(page: Sheet) -> list[Region]:
             is_closed = _closes(rows, ys) and _closes(columns, xs)
             if more > 2 and (is_large or is_closed or fewer > 3):
                 found[region] = fewer * more
-            if fewer > 3 or (fewer > 1 and more > 8):  # No frame, so it holds no other table.
+            if fewer > 3:  # No frame, so it holds no other table.
                 inside = (seeds[:, :2] > [left - page.size, top - page.size]).all(axis=1)
                 inside &= (seeds[:, 2:] < [right + page.size, bottom + page.size]).all(axis=1)
                 seeds = seeds[~inside]
@@ -54,39 +55,51 @@ def _closes(lanes: np.ndarray, span: Span) -> bool:
     return len(lanes) > 1 and lanes[-1, 1] - lanes[0, 0] > 0.9 * (span[1] - span[0])
 
 
-def overlaps(boxes: np.ndarray, box: np.ndarray) -> np.ndarray:
+def _overlaps(boxes: np.ndarray, box: np.ndarray) -> np.ndarray:
     """Intersection over union, of boxes given as left, top, right and bottom."""
     shared = np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2])
     both = shared.clip(0).prod(axis=1)
     return both / ((boxes[:, 2:] - boxes[:, :2]).prod(axis=1) + np.prod(box[2:] - box[:2]) - both)
 
 
-def settled(page: Sheet, xs: Span, ys: Span) -> Region | None:
-    """A table is as wide as most of its level rules, and as high as most of its upright ones."""
-    # Only at the end do the outer rules alone count, as round a merged cell: before, they may
-    # still be a frame's.
-    for by_outer_rules in (False, False, True):
-        wide = _reach(page, xs, ys, by_outer_rules)
-        high = _reach(page.T, ys, wide or xs, by_outer_rules)
-        if not high and not wide:
+def settled(page: Sheet, region: Region, seen: set[Region]) -> Region | None:
+    """A table is as wide as most of its level rules, and as high as most of its upright ones.
+
+    There is none if the search comes to a box that another has `seen`, and so has its end.
+    """
+    earlier, (xs, ys) = set(seen), region
+    for _ in range(_MOST_ROUNDS):
+        wide = _reach(page, xs, ys, False)
+        high = _reach(page.T, ys, wide or xs, False)
+        if (wide, high) == (xs, ys):
+            # Only now do the outer rules alone count: before, they may have been a frame's.
+            return _reach(page, xs, ys, True) or xs, _reach(page.T, ys, xs, True) or ys
+        if (region := (wide or xs, high or ys)) in earlier or region == (xs, ys):
             return None
-        xs, ys = wide or xs, high or ys
-    return (xs, ys) if wide and high else None
+        seen.add(region)
+        xs, ys = region
+    return region
 
 
 def _reach(page: Sheet, xs: Span, ys: Span, by_outer_rules: bool) -> Span | None:
     if not len(lanes := page.level.lanes(xs, ys, 0.4)):
         return None
-    present = np.array([page.level.mask[top:bottom].any(axis=0) for top, bottom in lanes])
+    strengths = np.array([_strength(page.level, lane, xs) for lane in lanes])
     # Small print and hatching give lines at every height, and a table has them in its lanes only.
     between = np.flatnonzero(coverage(lanes, lanes[-1, 1])[lanes[0, 0] :] == 0) + lanes[0, 0]
     anywhere = page.level.near[between[:: max(len(between) // 100, 1)]]
-    ruled = present.mean(axis=0) - anywhere.sum(axis=0) / max(len(anywhere), 1) >= 0.45
+    present = (strengths > 0.3).mean(axis=0)
+    ruled = (present - anywhere.sum(axis=0) / max(len(anywhere), 1) >= 0.45) | (present > 0.85)
+    # Faint rules fade here and there.
+    ruled |= (present >= 0.3) & (bridged(ruled[None].view(np.uint8), 2 * page.size)[0] > 0)
     if by_outer_rules and len(lanes) > 2:
-        both = _goes_on(page.level, lanes[0], xs) & _goes_on(page.level, lanes[-1], xs)
+        both = (strengths[[0, -1]] > 0.6).all(axis=0)
         crossed = page.upright.lanes(ys, (0, len(ruled)))
-        for left, right in pairwise(crossed.mean(axis=1).astype(int)):
-            ruled[left:right] |= both[left:right].mean() > 0.9
+        for left, right in pairwise(crossed):
+            inside = page.darkness[lanes[0, 1] : lanes[-1, 0], left[1] : right[0]]
+            band = slice(int(left.mean()), int(right.mean()))
+            if not ruled[band].all() and both[band].mean() > 0.9 and _holds_one_line(inside, page):
+                ruled[band] = True
     if not len(spans := runs(ruled, page.size // 3 if len(lanes) > 3 else 3 * page.size)):
         return None
     left, right = spans[(spans[:, 1].clip(*xs) - spans[:, 0].clip(*xs)).argmax()].tolist()
@@ -96,10 +109,17 @@ def _reach(page: Sheet, xs: Span, ys: Span, by_outer_rules: bool) -> Span | None
     return left, right
 
 
-def _goes_on(ruling: Ruling, lane: np.ndarray, xs: Span) -> np.ndarray:
-    """Where a lane holds a rule about as dark as it is between `xs`."""
+def _strength(ruling: Ruling, lane: np.ndarray, xs: Span) -> np.ndarray:
+    """How dark a lane's rule is at each place, as a share of what is usual between `xs`."""
     darkness = (ruling.lasting[slice(*lane)] * ruling.mask[slice(*lane)]).max(axis=0)
-    return darkness > 0.6 * np.median(darkness[slice(*xs)])
+    own = darkness[slice(*xs)]
+    return darkness / np.median(own[own > 0] if own.any() else 255)
+
+
+def _holds_one_line(band: np.ndarray, page: Sheet) -> bool:
+    """Whether an upright band is like a merged cell, as opposed to a margin or other print."""
+    inked = np.sum(band > page.darkness[::4, ::4].max() / 2, axis=0) > page.size / 2
+    return page.size / 2 < inked.sum() < 2.5 * page.size
 
 
 def aligned_regions(writing: Writing, upright: Ruling) -> Iterator[Region]:

@@ -84,11 +84,15 @@ class Sheet:
         darkness = self.darkness * (within > rules)
         _, marks, stats, _ = cv2.connectedComponentsWithStats(ink_of(darkness))
         # Where a rule is broken, its pieces are too short to be known but by their place.
-        is_piece = np.arange(len(stats)) == 0
-        for lanes, (start, length) in ((columns, stats.T[0:3:2]), (rows, stats.T[1:4:2])):
-            for low, high in [] if lanes is None else lanes:
-                is_piece |= (start >= low) & (start + length <= high) & (length < self.size / 4)
-        is_piece[1:] &= stats[1:, 2:4].max(axis=1) > self.size / 3
+        is_piece = np.zeros(len(stats), bool)
+        if rows is not None and columns is not None:
+            y, x = np.divmod(np.flatnonzero(marks), marks.shape[1])
+            free = (coverage(rows, len(marks))[y] == 0) & (
+                coverage(columns, marks.shape[1])[x] == 0
+            )
+            is_piece = np.bincount(marks[y[free], x[free]], None, len(stats)) == 0
+            is_piece &= stats[:, 2:4].max(axis=1) > self.size / 3
+        is_piece[0] = True
         ink = np.take((~is_piece).view(np.uint8), marks)
         pieces = (marks > 0) > ink
         return Writing(
