@@ -20,6 +20,7 @@ from glyphlab.results.folders import SUSPECTS, new_folder
 from glyphlab.reviewing.proposers import Proposal
 
 _SNAPSHOT = "reviewed.csv"
+_TRAIN = sys.executable, "-P", "-m", "glyphlab", "train"  # -P: import nothing from this folder.
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Outcome:
 
 
 class Training:
-    """One run. `finish` is given its folder and its result.json, and makes the `outcome` of them.
+    """One run. `options` is given its folder; `finish`, that and its result.json.
 
     Attributes
     ----------
@@ -57,28 +58,24 @@ class Training:
         self.outcome: Outcome | None = None
         self._process: subprocess.Popen[str] | None = None
         self._stopped, self._lock = False, threading.Lock()
-        work = self._work, pictures, labels, options, finish
-        self._thread = threading.Thread(target=copy_context().run, args=work)
+        self._pictures, self._labels = pictures, labels
+        self._options, self._finish = options, finish
+        self._thread = threading.Thread(target=copy_context().run, args=(self._work,))
         self._thread.start()
 
     @property
     def running(self) -> bool:
         return self._thread.is_alive()
 
-    def _work(
-        self,
-        pictures: Path,
-        labels: Mapping[str, str],
-        options: Callable[[Path], list[str]],
-        finish: Callable[[Path, dict[str, Any]], Outcome],
-    ) -> None:
+    def _work(self) -> None:
+        labels = self._labels
         try:
             with new_folder("train") as out:
                 # The person goes on labelling meanwhile, and the run's command must repeat it.
                 write_csv(out / _SNAPSHOT, ["file", "label"], [[*labels], [*labels.values()]])
-                arguments = [pictures, "--labels", out / _SNAPSHOT, "--out", out, *options(out)]
-                if self._run([sys.executable, "-m", "glyphlab", "train", *map(str, arguments)]):
-                    self.outcome = finish(out, json.loads((out / "result.json").read_bytes()))
+                places = map(str, [self._pictures, "--labels", out / _SNAPSHOT, "--out", out])
+                if self._run([*_TRAIN, *places, *self._options(out)]):
+                    self.outcome = self._finish(out, json.loads((out / "result.json").read_bytes()))
                 else:
                     self.error = "Training was stopped." if self._stopped else self.doing
                     (out / _SNAPSHOT).unlink()

@@ -41,10 +41,11 @@ def test_it_gives_the_text_of_read(read_in_page, page, model, digits):
     page.expect("#status", "notes.png could not be read")
 
 
-def test_it_gives_the_text_of_read_on_real_crops(full_data, read_in_page, model):
+def test_where_it_is_sure_of_a_real_crop_it_agrees_with_read(full_data, read_in_page, page, model):
     folders = [full_data(name) / "train" for name in ("water-meters", "cheques-b", "multimeters")]
-    paths = [path for folder in folders for path in sorted(folder.glob("*.jpg"))[:10]]
-    sure = {path: own.text for path in paths if (own := model.read(path)).status == "ok"}
-    some = dict(list(sure.items())[::2])
-    assert len(some) >= 3
-    assert {path: read_in_page(path) for path in some} == some
+    sure = {}
+    for path in (path for folder in folders for path in sorted(folder.glob("*.jpg"))[:4]):
+        if (text := read_in_page(path)) and "Check" not in page.one("#status"):
+            sure[path] = text
+    assert len(sure) >= 3
+    assert sure == {path: model.read(path).text for path in sure}
