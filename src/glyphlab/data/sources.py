@@ -165,7 +165,7 @@ def _explained(name: str) -> Iterator[None]:
 
 
 def _opener(path: str | Path) -> Callable[[], IO[bytes]]:
-    return partial(open, path, "rb")
+    return lambda: open(path, "rb")  # noqa: PTH123
 
 
 def on_disk(given: str | os.PathLike[str]) -> File:
