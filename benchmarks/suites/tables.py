@@ -51,13 +51,15 @@ def grids(name, by_cell, seed):
 
 
 def weather(seed):
-    """The labels' first row and column are not transcriptions, and the pages differ in how many
-    lines stand above the numbers. So the numbers may start in any of the first three rows, and
-    must start in the second column."""
+    """Headings and the column of days are not scored, since the pages differ in which they show.
+
+    So the numbers may start in any of the first three rows, and must end in the last column.
+    """
     pages, seconds = [], []
     for truth, cells, own in read_pages("weather"):
         numbers = [row[1:] for row in truth[1:]]
-        placed = [compared(numbers, cells, top, 1) for top in range(3)]
+        left = np.shape(cells)[-1] - len(numbers[0])
+        placed = [compared(numbers, cells, top, left) for top in range(3)]
         pages.append(max(placed, key=lambda page: page[:, 0].sum()))
         seconds.append(own)
     each = ", ".join(f"{page[:, 0].mean():.1%}" for page in pages)

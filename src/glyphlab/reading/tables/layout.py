@@ -106,7 +106,7 @@ def _edges(
 def _ruled_edges(
     places: np.ndarray, written: np.ndarray, profile: np.ndarray, span: Span, size: int
 ) -> np.ndarray:
-    """A band is a row unless it is the gap of a double rule, or an open end without writing."""
+    """A band is a row unless it is the gap of a double rule, or an empty open end of odd height."""
     edges = np.array([min(span[0], places[0]), *places, max(span[1], places[-1])])
     heights, filled = np.diff(edges), np.histogram(written, edges)[0] > 0
     usual = np.median(heights[filled] if filled.any() else heights)
@@ -115,7 +115,7 @@ def _ruled_edges(
         > profile.max() / 4
     )
     real = heights > np.clip(0.55 * usual, 0.8 * size, np.where(is_crowded, 1, 1.6) * size)
-    real[[0, -1]] &= filled[[0, -1]]
+    real[[0, -1]] &= (filled | (np.abs(heights - usual) < 0.2 * usual))[[0, -1]]
     if not real.any():
         return edges[[0, -1]].astype(int)
     tops, bottoms = edges[:-1][real], edges[1:][real]

@@ -93,7 +93,7 @@ def _reach(page: Sheet, xs: Span, ys: Span, by_outer_rules: bool) -> Span | None
     # Faint rules fade here and there.
     ruled |= (present >= 0.3) & (bridged(ruled[None].view(np.uint8), 2 * page.size)[0] > 0)
     if by_outer_rules and len(lanes) > 2:
-        both = (strengths[[0, -1]] > 0.6).all(axis=0)
+        both = np.minimum(strengths[0], strengths[-1]) > 0.6
         crossed = page.upright.lanes(ys, (0, len(ruled)))
         for left, right in pairwise(crossed):
             inside = page.darkness[lanes[0, 1] : lanes[-1, 0], left[1] : right[0]]

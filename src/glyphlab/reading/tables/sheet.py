@@ -111,7 +111,8 @@ class Writing:
 
     @property
     def T(self) -> "Writing":
-        return Writing(*map(cv2.transpose, (self.darkness, self.ink, self.rules)), self.size)
+        darkness, ink, rules = map(cv2.transpose, (self.darkness, self.ink, self.rules))
+        return Writing(darkness, ink, rules, self.size)
 
     @cached_property
     def _boxes(self) -> np.ndarray:
