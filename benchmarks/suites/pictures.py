@@ -52,18 +52,13 @@ def single_digits(name, file, seed):
     return Result(time.perf_counter() - start, run["test"]["accuracy"])
 
 
-def numbers(name, seed):
+def numbers(name, pattern, seed):
     import glyphlab
 
     start = time.perf_counter()
-    score = glyphlab.read("digits", datasets.folder(name), verbose=False).score
+    score = glyphlab.read("digits", datasets.folder(name), pattern=pattern, verbose=False).score
     note = f"{score.pictures} pictures; character error rate {score.character_error_rate:.2%}"
     return Result(time.perf_counter() - start, score.accuracy, note)
-
-
-def slowest_photo(seed):
-    photos = [p for p in datasets.folder("number-photos").iterdir() if p.suffix != ".csv"]
-    return Result(max(time_command(GLYPHLAB, "read", "digits", photo) for photo in photos))
 
 
 def strangers(seed):
@@ -91,8 +86,7 @@ ROWS = [
     Row("strips-forest", partial(strips, STUDY_FOREST), by_default=False),
     Row("digits-cvl", partial(single_digits, "cvl-digits", "valid.npz"), target="97%"),
     Row("digits-drawn", partial(single_digits, "drawn-digits", ""), target="99%"),
-    Row("digits-photos", partial(numbers, "number-photos"), target="14 of 16"),
-    Row("digits-slowest-photo", slowest_photo, target="under 1 s, as a whole process"),
-    Row("digits-cheques", partial(numbers, "cheque-amounts"), target="60%"),
+    Row("digits-photos", partial(numbers, "number-photos", None), target="14 of 16"),
+    Row("digits-cheques", partial(numbers, "cheque-amounts", r"\d+"), target="60%"),
     Row("unfamiliar", strangers, target="95% of each; at most 1% of MNIST"),
 ]

@@ -1,7 +1,5 @@
 """A regular expression as a limit on what a decoder may write."""
 
-from functools import lru_cache
-
 from glyphlab.errors import GlyphlabError
 from glyphlab.wording import quoted
 
@@ -31,12 +29,11 @@ class Pattern:
                 f"--pattern {quoted(text)} is not a regular expression: {error}. Put it in single "
                 r"quotes, as in '\d{5}'."
             ) from error
-        self.may_begin = lru_cache(2**16)(self._may_begin)
 
     def matches(self, line: str) -> bool:
         return self._match(line, partial=False)
 
-    def _may_begin(self, start: str) -> bool:
+    def may_begin(self, start: str) -> bool:
         return self._match(start, partial=True)
 
     def _match(self, text: str, partial: bool) -> bool:

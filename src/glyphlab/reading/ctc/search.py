@@ -1,6 +1,7 @@
 """The likeliest texts of one row's frames, by prefix beam search."""
 
 from collections import defaultdict
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,10 @@ class Decoder:
         self.signs -= set(self.marks)
         unwritten = [at for at, s in enumerate(symbols) if at and s not in alphabet.written]
         self.unwritten = np.array(self.marks if pattern else unwritten, np.intp)
+        self._sign_keys = set(map(chr, self.signs)) if pattern else set()
+        self._may_begin = lru_cache(2**16)(
+            lambda key: pattern and pattern.may_begin(self.text(key))
+        )
 
     def text(self, columns: str) -> str:
         return columns.translate(self._spellings)[len(self._separator) :]
@@ -71,21 +76,28 @@ class Decoder:
     ) -> list[Hypothesis]:
         # For each text: the probability of its paths that end in a blank, and in its last symbol.
         beams: dict[str, list[float]] = {"": [1.0, 0.0]}
+        pattern, signs = self._pattern, self._sign_keys
         for blank, options in _options(frames, floor, max(width, 12)):
-            grown: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
-            for key, (closed, running) in beams.items():
-                total, own = closed + running, grown[key]
-                own[0] += total * blank
+            grown = {key: [(ends[0] + ends[1]) * blank, 0.0] for key, ends in beams.items()}
+            # A new text that trails the leader by so much is not begun.
+            least = max(map(sum, beams.values())) * floor * (1e-6 if by_length else 1)
+            for key, (closed, running) in beams.items() if options else ():
+                own = grown[key]
                 for symbol, share in options:
-                    repeats = key[-1:] == symbol
-                    own[1] += running * share * repeats
-                    fresh = (closed if repeats else total) * share
-                    allowed = not self._pattern or self._pattern.may_begin(self.text(key + symbol))
-                    if allowed:
-                        grown[key + symbol][1] += fresh
-                    if self._pattern and ord(symbol) in self.signs:
-                        own[0] += fresh * (_PASSING_ALLOWED if allowed else 1)
-            beams = _leaders(grown, width, by_length) if options else grown
+                    if key[-1:] == symbol:
+                        own[1] += running * share
+                        fresh = closed * share
+                    else:
+                        fresh = (closed + running) * share
+                    if (longer := key + symbol) in grown:
+                        grown[longer][1] += fresh
+                    elif fresh <= least:
+                        continue
+                    elif not pattern or self._may_begin(longer):
+                        grown[longer] = [0.0, fresh]
+                    if symbol in signs:
+                        own[0] += fresh * (_PASSING_ALLOWED if longer in grown else 1)
+            beams = _leaders(grown, width, by_length)
         texts: dict[str, float] = defaultdict(float)
         for key, ends in beams.items():
             texts[key.strip(self._space)] += sum(ends)
