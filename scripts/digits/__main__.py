@@ -1,108 +1,41 @@
-"""Rebuild the bundled model: python -m scripts.digits
+"""Rebuild the bundled models: python -m scripts.digits [FOLDER]
 
-It needs the torch extra, MNIST, and the fonts that glyphs.py lists. It uses only MNIST's training
-split, and takes about twelve minutes of processor time.
+It needs the torch extra, MNIST, and the fonts that glyphlab/synthesis/fonts.py lists. It uses only
+MNIST's training split, and takes about an hour and a half of one core. Its checkpoints go into
+FOLDER, so that the same command goes on from where it was stopped.
 """
 
-import tempfile
-from dataclasses import asdict, replace
+import sys
 from pathlib import Path
 
+import cv2
 import numpy as np
-import onnx
-from scipy.special import softmax
 
 import glyphlab
 from glyphlab import progress
-from glyphlab.data.analysis.duplicates import image_hashes
-from glyphlab.imaging.convention import Convention
-from glyphlab.inference import BUNDLED
-from glyphlab.model.container import pack
-from glyphlab.model.familiarity import STRANGERS
-from glyphlab.training.assemble import assemble
-from glyphlab.validation.answers import Answers
-from glyphlab.validation.calibration import fit_inverse_temperature
-from glyphlab.validation.scores import score
-from scripts.digits.material import NO_DIGIT, proposals, singles
+from glyphlab.model.rows import BUNDLED
+from glyphlab.steps.networks.row_graph import detector_file
+from scripts.digits import checkpoints, classifier, detector, rows
 
-RECIPE = "cnn(epochs=8, augment=1, views=1)"
-SINGLES, ROWS = 100_000, 6_000
-HELD_OUT = 1 / 12
+HELD_OUT = 5000  # Of MNIST's images. They set the calibration and the thresholds.
 
 
-def material(images, labels, convention, share, seed):
-    """These MNIST images, and synthetic ones that draw on no others."""
-    rng = np.random.default_rng(seed)
-    by_digit = [images[labels == digit] for digit in range(10)]
-    made = [
-        *singles(rng, by_digit, convention, round(SINGLES * share)),
-        *proposals(rng, by_digit, convention, round(ROWS * share)),
-    ]
-    new_images, new_labels = zip(*made, strict=True)
-    return np.concatenate([images, new_images]), np.concatenate([labels, new_labels])
-
-
-def build(mnist, convention, network, training, held):
-    """The model file of a fitted network. `held` calibrates it and sets its thresholds."""
-    scores = network.class_scores(held[0])
-    inverse_temperature = fit_inverse_temperature(scores, held[1])
-    images, labels = (np.concatenate(pair) for pair in zip(held, training, strict=True))
-    digits = labels != NO_DIGIT
-    data = glyphlab.Dataset(images[digits], labels[digits])
-    scores = scores[held[1] != NO_DIGIT, :NO_DIGIT]
-    rows = np.arange(len(scores))
-    shares = softmax(scores.astype(float) * inverse_temperature, axis=1)
-    answers = Answers(data, rows, np.arange(10), shares, data.labels[rows], rows)
-    validation = asdict(score(shares, answers.truth, rows)) | {"method": "hold-out"}
-    facts = {"recipe": RECIPE, "seed": 0, "positive": None, "validation": validation}
-    data = replace(data, convention=convention)
-    model = assemble(network, data, inverse_temperature, answers, rejects=True, **facts)
-    return finish(model, mnist, data.images[rows])
-
-
-def finish(model, mnist, held_digits):
-    """The bytes to ship."""
-    # The class for what is no digit lowers familiarity, so the threshold is set anew.
-    familiarity = model.classifier.judge(held_digits).familiarity
-    lowest = round(float(np.quantile(familiarity, STRANGERS)), 4)
-    manifest = model.manifest | {
-        "thresholds": asdict(replace(model.thresholds, familiarity=lowest))
-    }
-    # No one can hold a synthetic image, so only MNIST's hashes are worth their room.
-    return pack(_halved(model), manifest, image_hashes(mnist.images))
-
-
-def _halved(trained):
-    """The graph with its large weights stored as float16. It still computes in float32."""
-    with tempfile.TemporaryDirectory() as folder:
-        trained.save(path := Path(folder) / "model.onnx")
-        model = onnx.load(path)
-    del model.metadata_props[:]
-    for tensor in model.graph.initializer:
-        weights, name = onnx.numpy_helper.to_array(tensor), tensor.name
-        if weights.dtype == np.float32 and weights.size > 10_000:
-            tensor.CopyFrom(onnx.numpy_helper.from_array(weights.astype(np.float16), f"{name}_16"))
-            cast = onnx.helper.make_node("Cast", [tensor.name], [name], to=onnx.TensorProto.FLOAT)
-            model.graph.node.insert(0, cast)
-    return model.SerializeToString()
-
-
-def main():
+def main(folder):
+    cv2.setNumThreads(1)  # On pictures this small, its threads would only fight PyTorch's.
     mnist = glyphlab.load_data("mnist")
-    convention = Convention.of(mnist.images)
-    first_held = round(len(mnist) * (1 - HELD_OUT))
-    progress.note("Drawing digits and rows")
-    parts = mnist.take(np.s_[:first_held]), mnist.take(np.s_[first_held:])
-    training, held = (
-        material(part.images, part.labels, convention, len(part) / len(mnist), seed)
-        for seed, part in enumerate(parts)
-    )
-    progress.note(f"Training {RECIPE} on {len(training[0]):,} images")
-    network = glyphlab.make(RECIPE).fit(*training)
-    BUNDLED["digits"].write_bytes(build(mnist, convention, network, training, held))
-    progress.note(f"Wrote {BUNDLED['digits']}")
+    learned, held = mnist.take(np.s_[:-HELD_OUT]), mnist.take(np.s_[-HELD_OUT:])
+    digits = classifier.by_digit(learned)
+
+    weights = checkpoints.train(folder / "detector.npz", detector.loop, digits, detector.EPOCHS)
+    (BUNDLED / "detector.onnx").write_bytes(detector_file(detector.ARCHITECTURE, weights))
+    if not (singles := folder / "classifier.onnx").exists():
+        singles.write_bytes(classifier.train(mnist, learned, held))
+    weights = checkpoints.train(folder / "rows.npz", rows.loop, digits, rows.EPOCHS)
+    content = rows.model_file(weights, classifier.by_digit(held), singles.read_bytes())
+    (BUNDLED / "digits.onnx").write_bytes(content)
+    progress.note(f"Wrote the models in {BUNDLED}")
 
 
 if __name__ == "__main__":
     with progress.shown():
-        main()
+        main(Path(sys.argv[1] if sys.argv[1:] else "build/digits"))

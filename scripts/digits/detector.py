@@ -7,6 +7,7 @@ from glyphlab.synthesis.pages import page
 from scripts.digits.rows import echoed
 
 ARCHITECTURE = detector_architecture()
+EPOCHS = 8  # Of 4,000 pages.
 
 
 def loop(dice, mnist, epochs, begun, device):
