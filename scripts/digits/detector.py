@@ -7,10 +7,10 @@ from glyphlab.synthesis.pages import page
 from scripts.digits.rows import echoed
 
 ARCHITECTURE = detector_architecture()
-EPOCHS = 8  # Of 4,000 pages.
+EPOCHS = 22  # Of 4,000 pages.
 
 
 def loop(dice, mnist, epochs, begun, device):
     pages = echoed(dice, iter(lambda: page(dice, mnist), None), 500)
-    plan = Plan("muon", 0.025, 8, epochs, schedule="linear", weight_decay=0.01, begun=begun)
+    plan = Plan("muon", 0.016, 8, epochs, schedule="linear", weight_decay=0.01, begun=begun)
     return Detecting(ARCHITECTURE, plan, pages, 500, device)

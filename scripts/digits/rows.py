@@ -45,7 +45,12 @@ def loop(dice, mnist, epochs, begun, device):
 def model_file(weights, held_digits, classifier):
     """Calibrated on made-up rows of other dice and of other MNIST digits than it learned from."""
     alphabet = Alphabet(tuple(ALPHABET), frozenset(scenes.WRITTEN))
-    facts = {"recipe": "rows, from made-up ones", "seed": 0, "versions": {"glyphlab": __version__}}
+    facts = {
+        "recipe": "rows, from made-up ones",
+        "seed": 0,
+        "looks_closer": True,
+        "versions": {"glyphlab": __version__},
+    }
 
     def packed(calibration, facts):
         hashes = np.empty(0, np.uint64)

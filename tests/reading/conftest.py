@@ -13,6 +13,12 @@ def bundled():
 
 
 @pytest.fixture(scope="session")
+def classifier(bundled):
+    """The bundled classifier without the row model, so that it reads as a user's does."""
+    return glyphlab.Model(bundled.classifier.file.content)
+
+
+@pytest.fixture(scope="session")
 def trained(digits):
     """A user's own model of MNIST digits."""
     data = digits[0][:3000], digits[1][:3000]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from glyphlab.reading.lattice.decoding import Edge, Lattice, decode
-from glyphlab.reading.transcripts import edit_distance, split_symbols
+from glyphlab.reading.scoring import differences, split_symbols
 
 
 def every_reading(lattice, scores, place=0):
@@ -45,6 +45,6 @@ def test_the_decoder_agrees_with_trying_every_path(seed, length):
 
 
 def test_errors_are_counted_in_symbols():
-    assert edit_distance("kitten", "sitting") == 3
+    assert len(differences("kitten", "sitting")) == 3
     assert split_symbols("180019", ["00", "18"]) == ["18", "00", "19"]
-    assert split_symbols("18 0/3", ["0", "18"]) == ["18", "0", "/", "3"]
+    assert split_symbols("18 0\n3", ["0", "18"]) == ["18", "0", "\n", "3"]

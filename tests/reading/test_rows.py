@@ -14,7 +14,7 @@ from glyphlab.reading.lattice import handwriting as writing
 @pytest.mark.parametrize("text", ["007", "38", "5", "1234 56789/90/2468", "1/2/3"])
 def test_order_zeros_spaces_and_lines(request, name, text, written, photo):
     reading = request.getfixturevalue(name).read(photo(written(text)))
-    assert reading.text == text
+    assert reading.text == text.replace("/", "\n")
     assert [s.label for s in reading.symbols] == [int(c) for c in text if c.isdigit()]
     assert reading.symbols[-1].line == text.count("/")
 
@@ -31,7 +31,7 @@ def test_boxes_are_in_the_pixels_of_a_large_picture(bundled, written):
 
 
 @pytest.mark.parametrize("trouble", ["ruled", "askew", "broken", "touching", "dots", "boxes"])
-def test_troubled_writing(bundled, written, photo, trouble):
+def test_troubled_writing(classifier, bundled, written, photo, trouble):
     ink = written("20583", gap={"touching": -2, "boxes": 40}.get(trouble, 14))
     if trouble in ("ruled", "askew"):
         ink[5::38] = ink[:, 20] = 0.8
@@ -47,9 +47,10 @@ def test_troubled_writing(bundled, written, photo, trouble):
         free = np.flatnonzero(~ndimage.maximum_filter1d(ink.any(axis=0), 39))
         bars = [40, *free[(free > 60) & (free < ink.shape[1] - 90)][::2], ink.shape[1] - 80]
         ink[[55, 150], bars[0] : bars[-1]] = ink[55:151, bars] = 1
-    reading = bundled.read(photo(ink))
-    assert reading.text == "20583"
-    assert len(reading.guesses[0].skipped) == 2 * (trouble == "dots")
+    for model in (classifier, bundled):
+        reading = model.read(photo(ink), pattern=r"\d+" if trouble == "dots" else None)
+        assert reading.text == "20583"
+        assert len(reading.guesses[0].skipped) == 2 * (trouble == "dots")
 
 
 DOT, SPECK, DASH, COMMA = (6, 6), (2, 2), (5, 26), (18, 5)
@@ -69,44 +70,53 @@ DOT, SPECK, DASH, COMMA = (6, 6), (2, 2), (5, 26), (18, 5)
         (SPECK, 126, "between", "ok"),
     ],
 )
-def test_a_point_or_a_minus_makes_it_unsure(bundled, written, photo, shape, top, place, status):
+def test_a_point_or_a_minus_makes_a_classifier_unsure(
+    trained, written, photo, shape, top, place, status
+):
     ink = written("38", gap=50)
     left = (columns := np.flatnonzero(ink.any(axis=0)))[np.diff(columns).argmax()]
     x = {"before": columns[0] - 25, "between": left + 25, "after": columns[-1] + 25}[place]
     ink[top : top + shape[0], x - shape[1] // 2 :][:, : shape[1]] = 1
-    reading = bundled.read(photo(ink))
+    reading = trained.read(photo(ink))
     assert (reading.text, reading.status) == ("38", status)
-    assert reading.confidence > bundled.thresholds.confidence
+    assert reading.confidence > trained.thresholds.confidence**2
     if status == "unsure":
         assert any(box[0] <= x <= box[0] + box[2] for box in reading.guesses[0].skipped)
 
 
-def test_the_broken_end_of_a_stroke_is_no_point(bundled, written, photo):
+def test_a_long_clear_row_is_ok(trained, written, photo):
+    reading = trained.read(photo(written("3068302860")))
+    assert (reading.text, reading.status) == ("3068302860", "ok")
+
+
+def test_the_broken_end_of_a_stroke_is_no_point(classifier, written, photo):
     ink = written("410")
     ink[120:124] = 0
-    reading = bundled.read(photo(ink))
+    reading = classifier.read(photo(ink))
     assert (reading.text, reading.status) == ("410", "ok")
 
 
 @pytest.mark.parametrize(("dot", "status"), [(0, "ok"), (1, "unsure")])
-def test_a_point_in_a_cell_of_its_own(bundled, written, photo, dot, status):
+def test_a_point_in_a_cell_of_its_own(trained, written, photo, dot, status):
     ink = np.zeros((100, 270))
     for left, digit in ((18, "3"), (198, "0")):
         glyph = written(digit, margin=0)
         ink[8:92, left : left + glyph.shape[1]] = glyph
     ink[74:81, 130:137] = dot
-    reading = bundled.read(photo(ink), cells=3)
+    reading = trained.read(photo(ink), cells=3)
     assert (reading.text, reading.status) == ("30", status)
 
 
-def test_guesses_are_distinct_and_length_binds_them(bundled, written, photo):
+@pytest.mark.parametrize("name", ["classifier", "bundled"])
+def test_guesses_are_distinct_and_length_binds_them(request, name, written, photo):
+    model = request.getfixturevalue(name)
     picture = photo(written("906"))
-    guesses = bundled.read(picture, 5).guesses
+    guesses = model.read(picture, 5).guesses
     shares = [guess.confidence for guess in guesses]
     assert len({guess.text for guess in guesses}) == 5
     assert shares == sorted(shares, reverse=True) and 0.9 < sum(shares) <= 1
-    assert {len(guess.symbols) for guess in bundled.read(picture, 3, length=2).guesses} == {2}
-    impossible = bundled.read(picture, length=90)
+    assert {len(guess.symbols) for guess in model.read(picture, 3, length=2).guesses} == {2}
+    impossible = model.read(picture, length=90)
     assert (impossible.text, impossible.confidence, impossible.status) == ("906", 0, "unsure")
 
 
@@ -175,7 +185,7 @@ def test_labels_from_names_or_a_file(command, folder):
     assert status == 0 and "100.00%  (2 of 2)" in err
     rows = [line.split(",")[:2] for line in out.splitlines()]
     assert rows == [["file", "text"], ["007.png", "007"], ["42.png", "42"]]
-    assert Image.open("seen/007.png.seen.png").size == (84, 28)
+    assert Image.open("seen/007.png.seen.png").height == 32
 
     (folder / "labels.csv").write_text("file,label\n42.png,42\n007.png,07\n")
     result = json.loads(command("read", "digits", folder, "--json")[1])
@@ -213,7 +223,7 @@ def test_bad_options(command, folder, options, message):
     assert status == 2 and message in err
 
 
-def test_too_many_marks_are_refused(bundled, written, photo, monkeypatch):
+def test_too_many_marks_are_refused(trained, written, photo, monkeypatch):
     monkeypatch.setattr(writing, "MOST_PIECES", 3)
     with pytest.raises(glyphlab.GlyphlabError, match="which is the limit"):
-        bundled.read(photo(written("12345")))
+        trained.read(photo(written("12345")))

@@ -18,7 +18,10 @@ STROKES = {
 def drawn(text, seed, pen=4):
     rng, picture = np.random.default_rng(seed), Image.new("L", (120 * len(text) + 50, 160), 235)
     for place, symbol in enumerate(text):
-        for stroke in STROKES[symbol]:
+        if symbol == ".":
+            x, y = rng.uniform(-2, 2, 2) + (80 + 120 * place, 116)
+            ImageDraw.Draw(picture).circle((x, y), rng.uniform(3, 5), 30)
+        for stroke in STROKES.get(symbol, ()):
             points = 85 * (stroke + rng.uniform(-0.05, 0.05, (len(stroke), 2)))
             ImageDraw.Draw(picture).line(
                 (points + np.array([40 + 120 * place, 35])).ravel().tolist(), 30, pen
@@ -35,7 +38,7 @@ def test_neither_bar_of_an_equals_sign_is_taken_for_ruling(pen):
 
 @pytest.fixture(scope="module")
 def model():
-    labels = list("=-+v" * 10)
+    labels = list("=-+v." * 10)
     images = np.array([glyphlab.prepare(drawn(text, seed)) for seed, text in enumerate(labels)])
     return glyphlab.train((images, labels), groups="none", verbose=False).model
 
@@ -43,3 +46,21 @@ def model():
 @pytest.mark.parametrize("text", ["v=+", "--v+", "+v=--", "=v=v"])
 def test_bars_in_a_row(model, text):
     assert [model.read(drawn(text, seed)).text for seed in range(50, 54)] == [text] * 4
+
+
+@pytest.mark.parametrize("text", ["==", "=-=", "="])
+def test_a_row_of_nothing_but_bars(model, text):
+    assert [model.read(drawn(text, seed)).text for seed in range(50, 54)] == [text] * 4
+
+
+@pytest.mark.parametrize("text", ["v.+", "+v.v"])
+def test_a_trained_point_is_read(model, text):
+    assert [model.read(drawn(text, seed)).text for seed in range(50, 54)] == [text] * 4
+
+
+def test_a_pattern_limits_a_classifier_too(model):
+    assert model.read(drawn("v.+", 50), pattern="[v+]+").text == "v+"
+    assert [g.text[1] for g in model.read(drawn("v+", 50), 2, pattern="v[-=]").guesses] in (
+        ["-", "="],
+        ["=", "-"],
+    )

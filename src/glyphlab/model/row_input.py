@@ -8,7 +8,7 @@ PAGE = "\f"  # Not one row: several, or writing that is small in its frame.
 HEIGHT = 32
 FRAME = 4  # Pixels of width to a frame of scores.
 # A short row is stretched, so that the narrow type of a number plate gets several frames a symbol.
-FRAMES_PER_HEIGHT, SPARE_FRAMES = 7.5, 9.5
+FRAMES_PER_HEIGHT, SPARE_FRAMES = 7.5, 11.5
 MOST_FRAMES = 2048
 QUIET = 9.0  # Added to a picture's variance, so that the grain of empty paper stays faint.
 USUAL_ROW = 20.0  # Pixels. The detector gives the logarithm of a row's height over this.

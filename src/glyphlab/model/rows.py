@@ -70,7 +70,11 @@ class Alphabet:
 
 
 class RowModel:
-    """A reading is unsure below the confidence `threshold`."""
+    """A reading is unsure below the confidence `threshold`.
+
+    A model that `looks_closer` learned from all kinds of framing, and so may gain from a crop of
+    the writing. Others know their own pictures as those are framed.
+    """
 
     def __init__(self, file: ModelFile) -> None:
         self.file, manifest = file, file.manifest
@@ -79,6 +83,7 @@ class RowModel:
             *(manifest["calibration"][k] for k in ("slope", "intercept"))
         )
         self.threshold: float = manifest["thresholds"]["confidence"]
+        self.looks_closer: bool = manifest.get("looks_closer", False)
 
     def probabilities(self, picture: np.ndarray) -> np.ndarray:
         """(frames, 1 + symbols) for (h, w, 3) bytes."""

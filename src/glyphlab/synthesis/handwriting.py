@@ -63,6 +63,15 @@ def pen_curves(dice: Dice, style: str, haste: float) -> list[np.ndarray]:
     return curves
 
 
+def _hooked(dice: Dice, curves: list[np.ndarray]) -> list[np.ndarray]:
+    """The pen lands early on its way from the left, or lifts late on its way to the right."""
+    at, side = dice.choice([(0, -1), (-1, 1), (-1, 1)])
+    end = curves[at][at]
+    reach = np.array([side * dice.uniform(0.08, 0.3), dice.gauss(0.3 * (0.4 - end[1]), 0.1)])
+    middle = end + reach * (0.55, dice.uniform(0, 0.8))
+    return [*curves, smooth(np.array([end, middle, end + reach]))]
+
+
 def drawn(curves: Sequence[np.ndarray], pen: float) -> Glyph:
     """Curves in pixels, with y from the top of a digit."""
     points, margin = np.concatenate(curves), int(pen / 2 + 2)
@@ -87,8 +96,9 @@ class Hand:
         self._dice, self._mnist = dice, mnist
         self._source = dice.weighted({"paths": 55, "mnist": 39, "font": 6})
         self._font = fonts.choose(dice, "hand")
-        self._width = dice.factor(0.2) * 1.05
+        self._width = dice.factor(0.22) * 0.98
         self._haste = dice.uniform(0.5, 1.7)
+        self._hooks = dice.choice([0.05, 0.05, 0.2, 0.5])
         self._habits: dict[str, str] = {}
         self._pen = min(max(HEIGHT * 0.072 * dice.factor(0.36), 1.7), 7)
         self._as_scanned = self._source == "mnist" and dice.chance(0.3)
@@ -99,25 +109,28 @@ class Hand:
         dice = self._dice
         spacing = dice.weighted({0.02: 3.5, 0.12: 4.5, 0.25: 3, 0.45: 1.2, 0.8: 0.5})
         spacing = min(spacing, 0.25) if " " in text else spacing * dice.factor(0.25)
-        around_signs = dice.choice([0.08, 0.2, 0.35, 0.7]) if text[-1].isalnum() else 0.1
+        around_signs = dice.choice([0.05, 0.1, 0.2, 0.35, 0.8]) if text[-1].isalnum() else 0.1
         zeros = dice.uniform(0.55, 0.95) if dice.chance(0.3) else 1.0
         fading = dice.uniform(0.92, 1) if dice.chance(0.3) and len(text) < 10 else 1.0
-        uneven, drift = dice.uniform(0.03, 0.13), 0.0
+        uneven, drift = dice.uniform(0.03, 0.16), 0.0
+        climb = dice.gauss(0, 0.06 * HEIGHT) * dice.chance(0.3 * (len(text) < 8))
         glyphs, gaps, last = [], [], ""
         for at, symbol in enumerate(text):
             if symbol != " ":
                 size = dice.factor(uneven) * fading**at * (zeros if symbol == "0" else 1)
                 glyph = self._glyph(symbol, size, closing=at == len(text) - 1 > 1)
                 drift = 0.8 * drift + dice.gauss(0, 0.45 * uneven * HEIGHT)
-                glyphs.append(Glyph(glyph.ink, glyph.top + round(drift)))
+                glyphs.append(
+                    Glyph(glyph.ink, glyph.top + round(drift + climb * (at - len(text) / 2)))
+                )
                 gaps.append(HEIGHT * self._gap(last, symbol, spacing, around_signs))
             last = symbol
         writing, corners = in_a_row(glyphs, gaps, text)
         if spacing < 0.3 and dice.chance(0.4):
             self._join(writing, glyphs, corners)
         own_slant = self._source != "paths"
-        slant = dice.gauss(0.05, 0.14) if own_slant else dice.gauss(0.17, 0.22)
-        return slanted(writing, min(max(slant, -0.3), 0.7))
+        slant = dice.gauss(0.07, 0.17) if own_slant else dice.gauss(0.17, 0.22)
+        return slanted(writing, min(max(slant, -0.3), 0.75))
 
     def _gap(self, before: str, after: str, spacing: float, around_signs: float) -> float:
         dice = self._dice
@@ -125,14 +138,20 @@ class Hand:
             return dice.uniform(1.3, 2.6)
         gap = dice.gauss(spacing, 0.06 + 0.2 * spacing)
         if before in _SMALL or after in _SMALL:
-            return max(0.6 * gap + dice.uniform(-0.06, 0.16), -0.08)
+            return max(0.6 * gap + dice.uniform(-0.1, 0.16), -0.12)
         if not (before + after).isalnum():
-            wide = 0.4 if before == "(" or after == ")" else 1.8 if "=" in before + after else 1
+            wide = (
+                0.4
+                if before == "(" or after == ")"
+                else dice.uniform(1, 2.6)
+                if "=" in before + after
+                else 1
+            )
             return max(gap, 0) + around_signs * wide * dice.uniform(0.3, 1.3)
         return max(gap, -0.13) + dice.uniform(0.1, 0.4) * dice.chance(0.05)
 
     def _glyph(self, symbol: str, size: float, closing: bool) -> Glyph:
-        dice, width = self._dice, self._width * self._dice.factor(0.11)
+        dice, width = self._dice, self._width * self._dice.factor(0.14)
         lift = HEIGHT * (1 - size) * dice.uniform(0.4, 1)
         width /= size**0.5 if symbol == "0" else 1  # Small zeros are round, or flat.
         if symbol == OTHER:
@@ -153,6 +172,8 @@ class Hand:
             pen = max(pen, 2.4) * dice.uniform(1, 1.7)
         matrix = np.array([[width, width * turn], [dice.gauss(-turn, 0.05), 1]]) * (size * HEIGHT)
         curves = pen_curves(dice, self._habits[symbol], self._haste)
+        if symbol.isdigit() and dice.chance(self._hooks):
+            curves = _hooked(dice, curves)
         return drawn([curve @ matrix + (0, lift) for curve in curves], pen)
 
     def _from_mnist(self, digit: int) -> np.ndarray:

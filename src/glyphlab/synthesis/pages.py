@@ -21,7 +21,7 @@ def page(dice: Dice, mnist: scenes.Mnist) -> tuple[np.ndarray, np.ndarray]:
     ink, clutter, ground = np.zeros((3, h, w), np.uint8)
     heights = np.zeros(SIZE, np.float32)
     size = dice.log_uniform(7, 44) if dice.chance(0.88) else dice.uniform(44, 100)
-    pitch = size * dice.log_uniform(1.25, 3)
+    pitch = size * dice.log_uniform(1.15, 3)
     boxes = _write(dice, mnist, ink, heights, size, pitch) if dice.chance(0.9) else []
     _rule(dice, clutter, size, pitch, boxes)
     if dice.chance(0.3):
@@ -40,7 +40,7 @@ def _write(
     h, w = SIZE
     lines, across = dice.choice([1, 1, 1, 2, 3, 5, 9]), dice.choice([1, 1, 1, 2, 4])
     kind, hand = (
-        dice.weighted({"any": 6, "hand": 2, "single": 1.5, "display": 0.7}),
+        dice.weighted({"any": 6, "hand": 2, "single": 2.5, "display": 0.7}),
         Hand(dice, mnist),
     )
 

@@ -41,7 +41,8 @@ _SEGMENTS = dict(
         strict=True,
     )
 )
-_NEARLY_THERE = 0.72  # A wheel is read as the digit that it is leaving, until it has turned so far.
+# A wheel is read as the digit that it is leaving until it has turned so far. Readers differ.
+_NEARLY_THERE = 0.45, 0.68
 
 
 def typeset(
@@ -88,7 +89,7 @@ def display_text(dice: Dice) -> str:
 
 def segments(dice: Dice, text: str) -> Writing:
     """A seven-segment display, whose unlit segments may show faintly."""
-    width, bar = round(HEIGHT * dice.uniform(0.33, 0.62)), dice.log_uniform(2.4, 7)
+    width, bar = round(HEIGHT * dice.uniform(0.28, 0.58)), dice.log_uniform(2.4, 7)
     bar, gap = min(bar, width / 3.6), HEIGHT * dice.uniform(0.08, 0.32)
     slit, ghost = dice.choice([0, 0.5, 1, 1.6]), dice.randint(8, 45) * dice.chance(0.25)
     font = fonts.choose(dice, "segments") if dice.chance(0.25) and not dice.portable else None
@@ -169,10 +170,10 @@ def wheels(dice: Dice) -> tuple[Writing, np.ndarray, np.ndarray]:
     ink, edges, tinted = np.zeros(
         (3, window + 2 * margin, round(count * pitch) + 2 * margin), np.uint8
     )
-    turn = dice.uniform(_NEARLY_THERE - 1, _NEARLY_THERE) if dice.chance(0.7) else 0.0
+    turn = dice.uniform(*_NEARLY_THERE) - dice.random() if dice.chance(0.7) else 0.0
     level = margin + (window - HEIGHT) / 2 + dice.gauss(0, 2)
     for at in range(count)[::-1]:
-        own = turn + dice.gauss(0, 0.055) * (turn == 0)
+        own = turn + dice.gauss(0, 0.075) * (turn == 0)
         for step in (-1, 0, 1):
             shape = scaled(fonts.glyph(font, str((int(text[at]) + step) % 10)).ink, across, 1)
             left = margin + (at + 0.5) * pitch - shape.shape[1] / 2

@@ -36,7 +36,7 @@ class Scene:
 def framed(dice: Dice, writing: Writing, margins: Sequence[float] | None = None) -> Scene:
     """The writing with margins at its left, top, right and bottom, in heights of a digit."""
     if margins is None:
-        loose = dice.weighted({0.02: 0.5, 0.1: 2, 0.25: 4, 0.45: 3, 0.8: 0.9, 1.3: 0.3})
+        loose = dice.weighted({0.02: 0.5, 0.1: 2, 0.25: 4, 0.45: 3, 0.8: 1.2, 1.3: 0.3})
         sides = loose * dice.choice([1, 1, 2, 3.5])
         margins = [dice.uniform(-0.04, limit) for limit in (sides, loose, sides, loose)]
     left, top, right, bottom = writing.box
@@ -117,14 +117,16 @@ def rule(dice: Dice, scene: Scene, kind: str | None = None) -> None:
         if dice.chance(0.3):
             across(dice.uniform(0, max(top, 2)))
     elif kind in ("ruled", "squared"):
-        step = HEIGHT * dice.uniform(0.45 if kind == "squared" else 0.9, 1.7)
+        step = HEIGHT * dice.uniform(0.55 if kind == "squared" else 0.9, 1.7)
         for y in np.arange(dice.uniform(0, step), h, step):
             across(y)
         for x in np.arange(dice.uniform(0, step), w, step) if kind == "squared" else ():
             down(x)
     elif kind == "cell":
-        ends = dice.uniform(0, max(top, 1)), dice.uniform(min(bottom - 5, h - 2), h)
-        closed = dice.chance(0.4)  # The sides may end at the lines, and not run on.
+        ends = dice.uniform(0, max(top, 1)), dice.uniform(min(bottom - 7, h - 2), h)
+        closed = dice.chance(0.5)  # The sides may end at the lines, and not run on.
+        if closed and dice.chance(0.5):  # The writing fills its cell.
+            ends = max(top - dice.uniform(0, 14), 1), ends[1] - 0.7 * max(ends[1] - bottom, 0)
         for y in ends:
             if closed:
                 lines.append([(-9, y), (w + 9, y)])
@@ -137,7 +139,7 @@ def rule(dice: Dice, scene: Scene, kind: str | None = None) -> None:
             elif dice.chance(0.7) and h > 1.25 * (bottom - top):
                 down(x)
     if lines:
-        width = dice.log_uniform(1, 3.5 if kind == "squared" else 6 if kind == "cell" else 4.5)
+        width = dice.log_uniform(1, 4.5 if kind == "squared" else 6 if kind == "cell" else 4.5)
         stroke(scene.clutter, lines, width, dice.randint(50, 255))
     for _ in range(dice.randint(1, 5) * dice.chance(0.15)):
         x, y = dice.uniform(0, w), dice.uniform(0, h)
@@ -311,7 +313,7 @@ def several_rows(dice: Dice, mnist: Mnist) -> Scene:
 
 
 def any_scene(dice: Dice, mnist: Mnist) -> Scene:
-    kinds = {on_paper: 56, on_plate: 17, on_counter: 7, on_display: 10, in_boxes: 1.5, alone: 5}
+    kinds = {on_paper: 62, on_plate: 13, on_counter: 6, on_display: 9, in_boxes: 1.5, alone: 5}
     return dice.weighted(kinds | {empty: 2.5, no_writing: 1.5, several_rows: 4})(dice, mnist)
 
 
@@ -363,7 +365,7 @@ def paint(
     """A photo of layers that run from 0 to 1."""
     shape, (ground, pen) = ink.shape, surfaces.palette(dice, light_ink)
     contrast = float(np.abs(ground - pen).max())
-    if dice.chance(0.07) and not second.any():  # Drawn on a screen.
+    if dice.chance(0.12) and not second.any():  # Drawn on a screen.
         picture = np.repeat(255 - 255 * np.maximum(ink, clutter)[..., None], 3, axis=2)
         return (255 - picture if dice.chance(0.3) else picture).astype(np.uint8)
     picture = surfaces.paper(dice, shape, ground, contrast)

@@ -7,6 +7,10 @@ from glyphlab.synthesis.dice import Dice
 TIMES, DIVIDED = "\N{MULTIPLICATION SIGN}", "\N{DIVISION SIGN}"
 SIGNS = f".,-+/:()={TIMES}{DIVIDED}%"
 OTHERS = "?#$&@*<>!€£"  # Drawn so that the model knows them for none of its symbols.
+_FORMS = (  # A digit for each #, and a space for each _.
+    "##/##/## ##/##/#### #/# #/# ##/## ###/## ##.##.#### ####-##-## ##:## ##:## #:## ##:##:## ##% "
+    "#.#% ###% (###)###-#### ###-#### (##) (#) (#,#) #,#,# +##_###_#### #####_##### ###_### ##_##"
+)
 
 
 def digits(dice: Dice, fewest: int, most: int) -> str:
@@ -32,13 +36,14 @@ def amount(dice: Dice) -> str:
 
 def decimal(dice: Dice) -> str:
     sign = dice.weighted({"": 15, "-": 4, "+": 1})
-    point = dice.weighted({".": 4, ",": 1})
+    point = dice.weighted({".": 5, ",": 1})
     return sign + digits(dice, 1, dice.randint(1, 4)) + point + digits(dice, 1, 3)
 
 
 def expression(dice: Dice, depth: int = 2) -> str:
     if not depth or (depth < 2 and dice.chance(0.45)):
-        return digits(dice, 1, 3) if dice.chance(0.88) else decimal(dice).lstrip("+")
+        number = digits(dice, 1, 3) if dice.chance(0.75) else "1" + digits(dice, 1, 2)
+        return number if dice.chance(0.9) else decimal(dice).lstrip("+")
     text = expression(dice, depth - 1) + dice.choice(f"++--{TIMES}{TIMES}{DIVIDED}/")
     text += expression(dice, depth - 1)
     return f"({text})" if dice.chance(0.5 if depth < 2 else 0.12) else text
@@ -54,32 +59,7 @@ def equation(dice: Dice) -> str:
 
 def field(dice: Dice) -> str:
     """Dates, times, shares, telephone numbers and lists."""
-    form = dice.choice(
-        [
-            "##/##/##",
-            "##/##/####",
-            "#/#",
-            "###/##",
-            "##.##.####",
-            "####-##-##",
-            "##:##",
-            "#:##",
-            "##:##:##",
-            "##%",
-            "#.#%",
-            "###%",
-            "(###)###-####",
-            "###-####",
-            "(##)",
-            "(#)",
-            "(#,#)",
-            "#,#,#",
-            "+##_###_####",
-            "#####_#####",
-            "###_###",
-            "##_##",
-        ]
-    )
+    form = dice.choice(_FORMS.split())
     return "".join(digits(dice, 1, 1) if c == "#" else c.replace("_", " ") for c in form)
 
 
@@ -113,7 +93,7 @@ def with_stranger(dice: Dice) -> str:
 
 def any_text(dice: Dice, letters: float = 1.0) -> str:
     """`letters` scales the share of texts that hold letters."""
-    kinds = {amount: 28 / letters**0.7, decimal: 12, equation: 14, field: 8 * letters, jumble: 3}
+    kinds = {amount: 28 / letters**0.7, decimal: 12, equation: 17, field: 8 * letters, jumble: 3}
     kinds |= {code: 3 * letters, word: 2 * letters, with_stranger: 4 * letters}
     if dice.chance(0.3):
         return digits(dice, 1, 1) if dice.chance(0.45) else digits(dice, 2, dice.choice([5, 10]))

@@ -63,7 +63,7 @@ def _ink(pixels: np.ndarray) -> np.ndarray:
     window = min(len(pixels) // 2 * 2 + 1, 255)
     paper = cv2.medianBlur(np.ascontiguousarray(pixels), max(window, 3))
     depth = cv2.absdiff(pixels, paper).max(axis=2)
-    ink = cv2.threshold(depth, 0, 1, cv2.THRESH_OTSU)[1].astype(bool)
+    ink = depth > 0.6 * cv2.threshold(depth, 0, 1, cv2.THRESH_OTSU)[0]
     if ink.shape[1] > 1.5 * len(ink):
         ink[ink.mean(axis=1) > 0.8] = False
     ink[:, ink.mean(axis=0) > 0.97] = False

@@ -15,7 +15,7 @@ MOST_ROWS = 4000
 _FIRST_PIXELS, _MOST_PIXELS = 200_000, 3_000_000  # Of the page, as the detector sees it.
 _BEST_HEIGHTS = 12, 36  # Other rows are looked for again, at a scale that gives them the usual one.
 _STRIDE = 4
-_LEAST_PEAK = 0.75
+_LEAST_PEAK = 0.6
 # In heights of the row.
 _MARGINS, _SPACE = (0.55, 0.3), 2.5
 
@@ -33,6 +33,19 @@ def find_rows(picture: np.ndarray) -> list[list[Crop]]:
     pieces = find_pieces(picture)
     turn = _tilt(pieces)
     return [[cut(picture, piece, turn) for piece in line] for line in _lines(pieces, turn)]
+
+
+def main_row(picture: np.ndarray) -> Crop | None:
+    """The largest row of a picture that holds little else, framed as the row model likes it."""
+    scale = 3 * USUAL_ROW / len(picture)
+    if not (
+        pieces := _pieces(picture, min(scale, _FIRST_PIXELS / (3 * USUAL_ROW * picture.shape[1])))
+    ):
+        return None
+    largest = max(pieces, key=lambda piece: len(piece.points) * piece.height)
+    level, reach = largest.points[:, 1].mean(), 0.5 * largest.height
+    points = [piece.points for piece in pieces if abs(piece.points[:, 1].mean() - level) < reach]
+    return cut(picture, Piece(np.vstack(points), largest.height), 0.0)
 
 
 def find_pieces(picture: np.ndarray) -> list[Piece]:

@@ -70,20 +70,37 @@ class RowRecognizer:
         # A model that has not learned what a page looks like can only fail on one.
         doubtful = reading.status != "ok" and (page > _MAYBE_PAGE or not self._page)
         large = len(picture) >= _SMALLEST_PAGE
-        if page < _SURELY_PAGE and not (large and (doubtful or not reading.text)):
-            return reading
-        from glyphlab.reading.ctc.detection import find_rows  # OpenCV is slow to import.
+        if page > _SURELY_PAGE or (large and (doubtful or not reading.text)):
+            return self._as_page(picture, reading, page > _SURELY_PAGE)
+        if self._model.looks_closer and reading.text and reading.confidence < self._model.threshold:
+            from glyphlab.reading.ctc.detection import main_row  # OpenCV is slow to import.
+
+            if crop := main_row(picture):
+                return self._better(reading, self._reading([self._line([crop])]))
+        return reading
+
+    def _as_page(self, picture: np.ndarray, whole: Reading, surely: bool) -> Reading:
+        from glyphlab.reading.ctc.detection import find_rows
 
         found = self._reading([self._line(crops) for crops in find_rows(picture)])
-        if not reading.text or (
-            found.text and (page > _SURELY_PAGE or found.confidence > reading.confidence)
-        ):
+        if not whole.text or (found.text and surely):
             return found
-        return (
-            replace(reading, status="unsure", reason="may hold several rows")
-            if reading.status == "ok"
-            else reading
-        )
+        if surely and whole.status == "ok":
+            return replace(whole, status="unsure", reason="may hold several rows")
+        return self._better(whole, found)
+
+    def _better(self, first: Reading, second: Reading) -> Reading:
+        """The more confident of two looks at a picture. Where they differ, it is less so."""
+        if not second.text:
+            return first
+        best, other = sorted((first, second), key=lambda reading: -reading.confidence)
+        if best.text == other.text:
+            return best
+        factor = 1 - other.confidence / 2
+        guesses = [replace(guess, confidence=guess.confidence * factor) for guess in best.guesses]
+        if best.status == "ok" and guesses[0].confidence < self._model.threshold:
+            return Reading(guesses, "unsure", doubt([guesses[0], other.guesses[0]]), best.seen)
+        return replace(best, guesses=guesses)
 
     def _line(self, crops: list[Crop]) -> _Line:
         """A space stands between crops that lie far apart."""

@@ -13,6 +13,9 @@ from glyphlab.reading.patterns import Pattern, given_the_form
 _SPARE = 4  # Beams beyond those asked for: a text that trails early on may lead in the end.
 _FLOOR, _THOROUGH_FLOOR = 5e-4, 1e-7  # A less likely symbol is not tried in a frame.
 _PASSING_ALLOWED = 1e-3  # The factor for passing over a sign where the pattern would take it.
+# Passing over a sign is free, so a 1 that may be a slash would be lost. A sign that is as large as
+# a symbol, and that the pattern does not name, must be this much likelier.
+_UNEXPECTED, _PUNCTUATION = 0.1, tuple(" .,:-=")
 _GOOD_ENOUGH = 0.05
 
 
@@ -36,6 +39,9 @@ class Decoder:
         self.signs -= set(self.marks)
         unwritten = [at for at, s in enumerate(symbols) if at and s not in alphabet.written]
         self.unwritten = np.array(self.marks if pattern else unwritten, np.intp)
+        tall = (at for at in self.signs if symbols[at] not in _PUNCTUATION)
+        unexpected = [at for at in tall if pattern and symbols[at] not in pattern.text]
+        self._unexpected = np.array(unexpected, np.intp)
         self._sign_keys = set(map(chr, self.signs)) if pattern else set()
         self._may_begin = lru_cache(2**16)(
             lambda key: pattern and pattern.may_begin(self.text(key))
@@ -53,6 +59,7 @@ class Decoder:
         frames[:, :-1] = probabilities
         frames[:, -1] = probabilities[:, self.unwritten].sum(axis=1) * UNKNOWN_WEIGHT
         frames[:, self.unwritten] = 0
+        frames[:, self._unexpected] *= _UNEXPECTED
         return frames / frames.sum(axis=1, keepdims=True)
 
     def best(self, frames: np.ndarray, count: int, by_length: bool = False) -> list[Hypothesis]:

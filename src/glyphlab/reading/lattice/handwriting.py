@@ -68,7 +68,7 @@ def propose(grey: np.ndarray, with_signs: bool = False) -> tuple[Lattice, list[M
         raise GlyphlabError(_TOO_MANY)
     for number, (line, height) in enumerate(find_lines(marks) if marks else []):
         stroke = max(float(np.median([m.stroke for m in line[:9]])), 1.0)
-        signs = _signs(line, height, stroke)
+        signs, tallest = _signs(line, height, stroke), min(max(m.height for m in line), height)
         lattice.signs += [(number, box(mark)) for mark in signs]
         readable = signs if with_signs else []
         pieces, first = _pieces(line, height, stroke, readable), lattice.end
@@ -77,7 +77,7 @@ def propose(grey: np.ndarray, with_signs: bool = False) -> tuple[Lattice, list[M
             raise GlyphlabError(_TOO_MANY)
         for at, piece in enumerate(pieces):
             is_sign = piece.whole in readable
-            cost = _skip_cost(piece, height, stroke) + _SKIP_COST * is_sign
+            cost = _skip_cost(piece, height, stroke, tallest) + _SKIP_COST * is_sign
             lattice.skips.append(Edge(first + at, first + at + 1, -cost, box(piece.mark)))
             for end in range(at + 1, min(at + _LONGEST_RUN, len(pieces)) + 1):
                 run = joined([p.mark for p in pieces[at:end]])
@@ -129,11 +129,11 @@ def _are_stacked(bar: Mark, other: Mark, height: float) -> bool:
     return flat and shared > 0.5 * max(bar.width, other.width)
 
 
-def _skip_cost(piece: Piece, height: float, stroke: float) -> float:
+def _skip_cost(piece: Piece, height: float, stroke: float, tallest: float) -> float:
     length = piece.mark.mass / stroke / height
-    if piece.mark.height < _SMALLEST * height:
+    if piece.mark.height < _SMALLEST * tallest:
         length = min(length, 1.0) / 2  # A dot, a dash, or the line that joins two symbols.
-    elif piece.mark.height > _FULL_SIZE * height:
+    elif piece.mark.height > _FULL_SIZE * tallest:
         length *= 3  # Better a doubtful symbol than a missing one.
     return _SKIP_COST * length + _CUT_COST * (piece.cut_before + piece.cut_after)
 

@@ -13,18 +13,15 @@ _SLANTS = np.linspace(-0.4, 1.0, 15)
 def find_lines(marks: list[Mark]) -> list[tuple[list[Mark], float]]:
     """Each line's marks and height, from the top down. Specks far from any line are left out."""
     parts = {joined(stack): stack for stack in _stacks(marks)}
-    return [
-        ([mark for stack in line for mark in parts[stack]], _height(line))
-        for line in _lines(list(parts))
-    ]
+    lines = [([m for stack in line for m in parts[stack]], line) for line in _lines(list(parts))]
+    return [(own, max(usual_height(line), _height_of_bars(own))) for own, line in lines]
 
 
-def _height(line: list[Mark]) -> float:
-    """A line of bars, such as `= -`, is as high as they are long, nearly."""
-    are_bars = all(mark.width > 1.3 * mark.height for mark in line)
-    is_dash = len(line) == 1 and line[0].height < 3 * line[0].stroke  # Not a row of tiny symbols.
-    bars = np.median([mark.width for mark in line]) * (0.5 if is_dash else 0.8 * (len(line) > 1))
-    return max(usual_height(line), float(bars) * are_bars)
+def _height_of_bars(line: list[Mark]) -> float:
+    """A line of nothing but bars, such as `= -`, is nearly as high as they are long."""
+    if all(mark.width > 3 * mark.height and mark.height < 5 * mark.stroke for mark in line):
+        return 0.8 * float(np.median([mark.width for mark in line]))
+    return 0.0
 
 
 def _stacks(marks: list[Mark]) -> list[list[Mark]]:

@@ -1,0 +1,174 @@
+"""Learning from pictures of rows."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import pytest
+from PIL import Image
+
+import glyphlab
+from glyphlab.model.rows import Calibration
+from glyphlab.reading.ctc.calibration import fit_calibration, threshold_for
+from glyphlab.training.rows.choice import choose_rows
+from glyphlab.training.rows.fitting import Effort
+
+pytest.importorskip("torch")
+
+GREEK = "αβγ"
+
+
+def strip(digits, text, rng):
+    """The digits 0, 1 and 4 stand for the three letters."""
+    x, y = digits[:2]
+    tiles = [rng.choice(x[y == (0, 1, 4)[GREEK.index(letter)]]) for letter in text]
+    return Image.fromarray(255 - np.hstack(tiles or [np.zeros((28, 60), np.uint8)]))
+
+
+def write(folder, digits, count, seed):
+    rng = np.random.default_rng(seed)
+    texts = ["".join(rng.choice(list(GREEK), rng.integers(2, 6))) for _ in range(count - 1)] + [""]
+    Path(folder).mkdir(parents=True)
+    for at, text in enumerate(texts):
+        strip(digits, text, rng).save(f"{folder}/r{at}.png")
+    rows = "".join(f"r{at}.png,{text}\n" for at, text in enumerate(texts))
+    Path(folder, "labels.csv").write_text(f"file,label\n{rows}", "utf-8")
+    return texts
+
+
+def with_steps(monkeypatch, steps):
+    monkeypatch.setattr(Effort, "usual", lambda items: Effort(steps))
+
+
+@pytest.fixture(scope="module")
+def run(digits, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("rows")
+    write(folder / "data/train", digits, 320, 0)
+    write(folder / "data/test", digits, 40, 1)
+    shutil.copy(folder / "data/train/r0.png", folder / "data/test/seen.png")
+    with (folder / "data/test/labels.csv").open("a", encoding="utf-8") as file:
+        file.write("seen.png,αα\n")
+    with pytest.MonkeyPatch.context() as patch:
+        with_steps(patch, 110)
+        return glyphlab.train(folder / "data", out=folder / "run", verbose=False)
+
+
+def test_rows_are_learned_unasked_in_any_script(run):
+    assert run["task"] == "rows" and "--no-rows" in run["notes"][0]
+    assert run["validation"]["accuracy"] > 0.8 > 0.1 > run["validation"]["start"]["accuracy"]
+    assert run["test"]["accuracy"] > 0.8 and run["test"]["character_error_rate"] < 0.06
+    assert (run["test"]["images"], run["test"]["seen_in_training"]["images"]) == (40, 1)
+    assert set(GREEK + "0123456789") <= set(run["alphabet"])
+    assert json.loads((run.folder / "result.json").read_text()) == json.loads(run.to_json())
+    page = (run.folder / "report.html").read_text("utf-8")
+    assert "rows are read exactly" in page and "For 99.9% right" in page
+
+
+def test_the_file_stands_alone(run, digits, command):
+    picture = strip(digits, "γαβ", np.random.default_rng(5))
+    session = onnxruntime.InferenceSession(run.folder / "model.onnx")
+    (text,) = session.run(["text"], {"picture": np.asarray(picture.convert("RGB"))})
+    assert text.tobytes().decode() == run.model.read(picture).text == "γαβ"
+    again = glyphlab.evaluate(run.folder, run.folder.parent / "data/test", verbose=False)
+    assert again["test"]["accuracy"] == run["test"]["accuracy"]
+    picture.save("one.png")
+    status, _, err = command("predict", run.folder, "one.png")
+    assert status == 2 and "Use read" in err
+
+
+def test_going_on_from_another_model_says_when_it_has_not_helped(run, digits, monkeypatch):
+    with_steps(monkeypatch, 4)
+    rng, texts = np.random.default_rng(3), ["αβ", "γγα", "βα", "γβ", "αγ", "ββγ"]
+    pictures = [strip(digits, text, rng) for text in texts]
+    more = glyphlab.train((pictures, texts), from_=run.folder, verbose=False)
+    assert more["validation"]["start"]["accuracy"] == 1 and "has not helped" in str(more)
+    assert more["validation"]["method"] == "3-fold cross-validation"
+
+
+def test_copies_stay_on_one_side(digits, monkeypatch):
+    with_steps(monkeypatch, 3)
+    rng, texts = np.random.default_rng(0), ["αβγ", "γγα", "βαα", "γβγ", "αγβ", "ββγ"]
+    pictures = [strip(digits, text, rng) for text in texts]
+    run = glyphlab.train((pictures * 3, texts * 3), from_="none", verbose=False)
+    assert run["data"]["groups"] == run["validation"]["groups"] == 6
+    assert run["validation"]["start"] is None and run["alphabet"] == list(GREEK)
+
+
+def test_single_symbols_are_composed_into_rows(digits, monkeypatch):
+    with_steps(monkeypatch, 130)
+    x, y = digits[:2]
+    own = np.isin(y, (0, 1, 4))
+    names = {0: "nought", 1: "one", 4: "four"}
+    run = glyphlab.train((x[own], y[own]), rows=True, class_names=names, verbose=False)
+    assert run["validation"]["method"] == "hold-out, on composed rows"
+    assert (
+        run.model.read(strip(digits[2:], "γαβ", np.random.default_rng(0))).text == "four nought one"
+    )
+
+
+def test_right_to_left_texts_are_in_logical_order(digits, monkeypatch):
+    with_steps(monkeypatch, 110)
+    texts = write("rows", digits, 320, 0)
+    hebrew = [text[::-1].translate(str.maketrans(GREEK, "אבג")) for text in texts]
+    model = glyphlab.train("rows", rows=True, labels=hebrew, verbose=False).model
+    reading = model.read(strip(digits, "αβγ", np.random.default_rng(1)))
+    assert reading.text == "גבא"
+    assert reading.symbols[0].box[0] > reading.symbols[-1].box[0]
+
+
+@pytest.mark.parametrize(
+    ("labels", "shape", "rows"),
+    [
+        ([f"{37 * n:03d}" for n in range(30)], (20, 60), True),
+        (["cat", "dog", "bird"] * 10, (20, 60), False),
+        ([str(n // 2) for n in range(30)], (20, 60), False),
+        ([f"kanji{n}" for n in range(30)], (30, 30), False),
+    ],
+)
+def test_when_labels_are_plainly_rows(labels, shape, rows):
+    Path("d").mkdir()
+    for at in range(30):
+        Image.new("L", shape[::-1]).save(f"d/p{at}.png")
+    Path("d/labels.csv").write_text(
+        "file,label\n" + "".join(f"p{n}.png,{t}\n" for n, t in enumerate(labels))
+    )
+    assert bool(choose_rows(None, "d", {}, print)) == rows
+    assert choose_rows(False, "d", {}, print) is None
+
+
+def test_serial_names_are_not_taken_for_texts(digits, command):
+    write("rows", digits, 6, 0)
+    Path("rows/labels.csv").unlink()
+    status, _, err = command("train", "rows", "--rows")
+    assert status == 2 and "--labels names" in err
+
+
+def test_a_missing_extra_is_named_before_the_data_is_read(command, monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    status, _, err = command("train", "nowhere", "--rows")
+    assert status == 2 and "torch extra" in err
+
+
+def test_inspect_finds_conflicts_and_strays(digits):
+    write("rows", digits, 30, 0)
+    shutil.copy("rows/r0.png", "rows/twin.png")
+    shutil.copy("rows/r1.png", "rows/lost.png")
+    with Path("rows/labels.csv").open("a") as file:
+        file.write("twin.png,X\n")
+    run = glyphlab.inspect("rows", out="look", verbose=False)
+    first, second, third = run["findings"]
+    assert "lost.png" in first and "twin.png (X)" in second and '"X" is rare' in third
+    assert (run["images"], run["empty_texts"]) == (31, 1)
+
+
+def test_calibration_and_threshold():
+    rng = np.random.default_rng(0)
+    claimed = 1 / (1 + np.exp(-rng.normal(4, 3, 20_000)))
+    truth = np.array(list(map(Calibration(0.6, -1), claimed)))
+    right = rng.random(len(truth)) < truth
+    found = fit_calibration(claimed, right)
+    assert (found.slope, found.intercept) == pytest.approx((0.6, -1), abs=0.06)
+    assert threshold_for(np.array([0.999] * 20 + [0.9, 0.8, 0.1])) == 0.9
