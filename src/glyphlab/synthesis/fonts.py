@@ -61,6 +61,11 @@ FAMILIES = {
         ("fonts-sjfonts", "truetype/sjfonts/*"),
         ("fonts-yusei-magic", "truetype/yusei-magic/*"),
     ],
+    "old": [
+        ("fonts-cmu", "truetype/cmu/cmun[rb][mbx].ttf"),
+        ("fonts-oldstandard", "truetype/fonts-oldstandard/*[dr].ttf"),
+        ("fonts-urw-base35", "opentype/urw-base35/C059-[BR]*[dn].otf"),
+    ],
     "segments": [("fonts-dseg", "truetype/dseg/DSEG7[CM]*.ttf")],
     "dots": [
         ("fonts-dotgothic16", "truetype/dotgothic16/*"),

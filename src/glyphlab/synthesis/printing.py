@@ -1,5 +1,6 @@
 """Rows that machines make: print, segment and dot-matrix displays, and counter wheels."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
@@ -46,15 +47,27 @@ _NEARLY_THERE = 0.45, 0.68
 
 
 def typeset(
-    dice: Dice, text: str, font: Path, width: float | None = None, monospaced: bool = False
+    dice: Dice,
+    text: str,
+    font: Path,
+    width: float | None = None,
+    monospaced: bool = False,
+    old: bool = False,
 ) -> Writing:
     """Printed text, condensed or stretched by `width`."""
     glyphs = [fonts.glyph(font, symbol) for symbol in text.replace(" ", "")]
+    if dice.chance(0.7 if old else 0.15):  # Older British print raises the decimal point.
+        squeezed, level = text.replace(" ", ""), HEIGHT * dice.uniform(0.42, 0.6)
+        for point in re.finditer(r"(?<=\d)\.(?=\d)", squeezed):
+            ink = glyphs[point.start()].ink
+            glyphs[point.start()] = Glyph(ink, round(level - len(ink) / 2))
     if monospaced:  # Wide letters are squeezed into the room of a digit.
         room = fonts.glyph(font, "8").ink.shape[1] * dice.uniform(1, 1.12)
         glyphs = [Glyph(scaled(g.ink, min(room / g.ink.shape[1], 1), 1), g.top) for g in glyphs]
     tracking = HEIGHT * dice.weighted({0.04: 2, 0.11: 6, 0.2: 3, 0.45: 0.7}) * dice.factor(0.2)
     pitch = fonts.glyph(font, "0").ink.shape[1] * dice.chance(0.7)
+    if old:
+        tracking, pitch = HEIGHT * dice.uniform(0.03, 0.13), 0
     around_signs = HEIGHT * dice.choice([0, 0, 0.1, 0.35])
     bearings = [
         max(pitch - glyph.ink.shape[1], 0) / 2 * (1 if symbol.isdigit() else 0.3)
@@ -79,6 +92,14 @@ def _reweighted(dice: Dice, writing: Writing) -> Writing:
         return writing
     soft = cv2.GaussianBlur(writing.ink, (0, 0), dice.uniform(0.8, 1.6))
     return replace(writing, ink=cv2.multiply(cv2.subtract(soft, dice.randint(10, 70)), 3))
+
+
+def worn(dice: Dice, writing: Writing) -> Writing:
+    """Letterpress that has lost its hairlines, and some ink here and there."""
+    soft = cv2.GaussianBlur(writing.ink, (0, 0), dice.uniform(0.8, 1.4)).astype(np.float32)
+    coarse = dice.arrays.normal(0, dice.uniform(5, 30), (len(soft) // 6, soft.shape[1] // 6 + 1))
+    floor = (dice.uniform(30, 100) + cv2.resize(coarse, soft.shape[::-1])).clip(10)
+    return replace(writing, ink=((soft - floor) * 3.5).clip(0, 255).astype(np.uint8))
 
 
 def display_text(dice: Dice) -> str:

@@ -31,6 +31,7 @@ class Scene:
     light_ink: float = 0.12
     busy: bool = False  # Whether the ground bears a picture.
     glassy: bool = False  # Whether it may mirror things.
+    defocus: float = 0.0  # The blur's standard deviation, in the layers' pixels.
 
 
 def framed(dice: Dice, writing: Writing, margins: Sequence[float] | None = None) -> Scene:
@@ -98,6 +99,25 @@ def alone(dice: Dice, mnist: Mnist) -> Scene:
     scene = framed(dice, writing, [dice.uniform(0.1, most) for most in (0.8, 0.55) * 2])
     rule(dice, scene, "cell" if dice.chance(0.5) else None)
     return scene
+
+
+def out_of_focus(dice: Dice, mnist: Mnist) -> Scene:
+    """A few printed digits, too close to the lens."""
+    text = texts.digits(dice, 1, dice.choice([1, 1, 1, 1, 4]))
+    writing = printing.typeset(dice, text, fonts.choose(dice, dice.choice(["print", "signs"])))
+    scene = framed(dice, writing, [dice.uniform(0.15, most) for most in (0.7, 0.5) * 2])
+    rule(dice, scene, "cell" if dice.chance(0.15) else "plain")
+    return replace(scene, defocus=HEIGHT * dice.uniform(0.04, 0.125), light_ink=0.05)
+
+
+def in_an_old_book(dice: Dice, mnist: Mnist) -> Scene:
+    point = f"{texts.digits(dice, 1, 2)}.{texts.digits(dice, 1, 4)}"
+    text = dice.weighted({point: 5, texts.any_text(dice): 3})
+    writing = printing.typeset(
+        dice, text, fonts.choose(dice, "old"), dice.uniform(0.8, 1.05), old=True
+    )
+    scene = framed(dice, printing.worn(dice, writing), [dice.uniform(0.08, 0.4) for _ in range(4)])
+    return replace(scene, light_ink=0.02)
 
 
 def rule(dice: Dice, scene: Scene, kind: str | None = None) -> None:
@@ -314,6 +334,7 @@ def several_rows(dice: Dice, mnist: Mnist) -> Scene:
 
 def any_scene(dice: Dice, mnist: Mnist) -> Scene:
     kinds = {on_paper: 62, on_plate: 13, on_counter: 6, on_display: 9, in_boxes: 1.5, alone: 5}
+    kinds |= {out_of_focus: 7, in_an_old_book: 3}
     return dice.weighted(kinds | {empty: 2.5, no_writing: 1.5, several_rows: 4})(dice, mnist)
 
 
@@ -331,6 +352,10 @@ def render(dice: Dice, scene: Scene, as_seen: bool = True) -> np.ndarray:
     height, width = input_size(h, w * dice.factor(0.08)) if as_seen else (h, w)
     layers = _tilted(dice, cv2.merge([scene.ink, scene.clutter, scene.ground]), scene.box)
     blur = min(1.5 * HEIGHT / h, 1)  # Small writing bears less.
+    if scene.defocus:
+        soft = cv2.GaussianBlur(layers, (0, 0), scene.defocus)
+        gain = dice.uniform(0.75, 1) * 255 / max(soft[..., 0].max(), 90)
+        layers, blur = cv2.convertScaleAbs(soft, alpha=gain), 0.5
     if dice.chance(0.08) and blur > 0.8:  # It was taken at a low resolution.
         factor = dice.uniform(0.34, 0.55)
         layers = cv2.resize(layers, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
