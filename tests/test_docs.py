@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 import glyphlab
+from glyphlab.training.rows.fitting import Effort
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -35,7 +36,12 @@ def readers_files(page, kaggle, digits, pages, monkeypatch):
     for folder in ("my-symbols", "my-digits", "mine"):
         singles += [f"{folder}/{y[i]}/{i}.png" for i in range(12)]
     pictures = {name: digits[2][i] for i, name in enumerate(singles)}
-    pictures |= dict.fromkeys(["photo.jpg", "form.png", "meters/a.png"], np.hstack(x[:6]))
+    pictures |= dict.fromkeys(["photo.jpg", "form.png"], np.hstack(x[:6]))
+    for folder, start in (("meters", 0), ("more", 20), ("meters-new", 40)):
+        for at in range(start, start + 18, 3):
+            pictures[f"{folder}/{''.join(map(str, y[at : at + 3]))}.png"] = np.hstack(
+                x[at : at + 3]
+            )
     for name, image in pictures.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(255 - image.repeat(3, 0).repeat(3, 1)).save(name)
@@ -44,6 +50,10 @@ def readers_files(page, kaggle, digits, pages, monkeypatch):
         for seed, name in enumerate(["page.jpg", "sheets/ann.png", "sheets/bo.png"]):
             rows = [[str(row)] * (3 + seed) for row in range(10)]
             Image.fromarray(pages.draw(rows, size=20 + seed)).save(name)
+    monkeypatch.setattr(Effort, "usual", lambda items: Effort(2))
+    if page.name == "model-file.md":
+        Path("reader").mkdir()
+        glyphlab.load_model("digits").save("reader/model.onnx")
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
 
 

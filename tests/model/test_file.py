@@ -58,9 +58,9 @@ def test_other_tools_may_add_metadata(saved, model):
 
 def test_a_newer_and_a_foreign_file(saved):
     proto = onnx.load(saved)
-    proto.metadata_props[0].value = '{"format": 2}'
+    proto.metadata_props[0].value = '{"format": 3}'
     onnx.save(proto, saved)
-    with pytest.raises(glyphlab.GlyphlabError, match=r"format 2.*Upgrade glyphlab"):
+    with pytest.raises(glyphlab.GlyphlabError, match=r"format 3.*Upgrade glyphlab"):
         glyphlab.load_model(saved)
     del proto.metadata_props[:]
     onnx.save(proto, saved)

@@ -13,7 +13,9 @@ from glyphlab.model.container import FORMAT
 
 FROZEN = Path(__file__).parent / "frozen"
 each_file = pytest.mark.parametrize(
-    "path", sorted(FROZEN.glob("*/*.onnx")), ids=lambda path: f"{path.parent.name}/{path.stem}"
+    "path",
+    sorted(FROZEN.glob("format-1/*.onnx")),
+    ids=lambda path: f"{path.parent.name}/{path.stem}",
 )
 
 
@@ -23,10 +25,9 @@ def expectations(path):
     )
 
 
-@pytest.mark.parametrize("number", range(1, FORMAT + 1))
-def test_every_format_has_its_files(number):
-    names = {path.stem for path in (FROZEN / f"format-{number}").glob("*.onnx")}
-    assert names >= {"quick", "forest", "network", "ensemble"}
+def test_every_format_has_its_files():
+    names = [{p.stem for p in FROZEN.glob(f"format-{n}/*.onnx")} for n in range(1, FORMAT + 1)]
+    assert names == [{"quick", "forest", "network", "ensemble"}, {"numbers", "words"}]
 
 
 @each_file
@@ -60,3 +61,38 @@ def test_the_saved_convention_still_prepares_pictures(path):
     Image.fromarray(255 - np.hstack(images[:3]).repeat(4, 0).repeat(4, 1)).save("row.png")
     reading = glyphlab.load_model(path).read("row.png")
     assert [symbol.label for symbol in reading.symbols] == expected["labels"][:3]
+
+
+each_row_file = pytest.mark.parametrize("name", ["numbers", "words"])
+
+
+@each_row_file
+def test_row_models_give_the_saved_readings(name):
+    strips, expected = expectations(path := FROZEN / f"format-2/{name}.onnx")
+    model = glyphlab.load_model(path)
+    assert model.manifest == expected["manifest"]
+    readings = model.read([Image.fromarray(strip) for strip in strips])
+    assert [reading.text for reading in readings] == expected["texts"]
+    session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
+    plain = [session.run(["text", "confidence"], {"picture": np.dstack([s] * 3)}) for s in strips]
+    assert [text.tobytes().decode() for text, _ in plain] == expected["greedy"]
+    np.testing.assert_allclose([c for _, c in plain], expected["confidence"], atol=1e-3)
+    if name == "numbers":
+        assert model.predict(strips[:, :, :28]).tolist() == expected["first_labels"]
+
+
+@each_row_file
+def test_training_starts_from_their_weights(name):
+    pytest.importorskip("torch")
+    from glyphlab.steps.networks.row_graph import row_model_file, stored_network
+
+    strips, _ = expectations(path := FROZEN / f"format-2/{name}.onnx")
+    rows = glyphlab.load_model(path).rows
+    rating = rows.alphabet, rows.calibration, rows.threshold
+    again = glyphlab.Model(
+        row_model_file(*stored_network(rows.file), *rating, {}, rows.file.hashes)
+    )
+    picture = np.dstack([strips[0]] * 3)
+    np.testing.assert_allclose(
+        again.rows.probabilities(picture), rows.probabilities(picture), atol=1e-5
+    )

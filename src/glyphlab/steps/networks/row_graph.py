@@ -50,9 +50,16 @@ def row_model_file(
         "calibration": asdict(calibration),
         "thresholds": {"confidence": threshold},
         "layers": [asdict(layer) for layer in architecture.layers],
-        "classifier": g.constant(np.frombuffer(classifier, np.uint8)).name if classifier else None,
+        "classifier": _carried(g, classifier) if classifier else None,
     }
     return pack(halved(g.serialize()), manifest, hashes)
+
+
+def _carried(g: Graph, content: bytes) -> str:
+    """The name of an initializer that holds these bytes."""
+    tensor = g.constant(np.frombuffer(content, np.uint8))
+    g.op("Size", tensor, dtype=np.int64)  # ONNX Runtime warns of one that no node takes.
+    return tensor.name
 
 
 def detector_file(architecture: Architecture, weights: Weights) -> bytes:

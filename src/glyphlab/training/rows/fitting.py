@@ -23,7 +23,7 @@ from glyphlab.training.rows.start import Start
 
 _BATCH = 6  # Strips of the usual width.
 _EPOCH = 100  # Steps.
-_RATES = {"random": 0.03, "start": 0.008, "own": 0.004}  # By where the weights come from.
+_RATES = {"random": 0.012, "start": 0.005, "own": 0.003}  # By where the weights come from.
 _REHEARSED = 0.15
 _CHECKPOINT_SECONDS = 60
 

@@ -19,8 +19,8 @@ from glyphlab.training.rows.scoring import read_rows
 from glyphlab.training.rows.texts import any_text_of
 from glyphlab.validation.schemes import some_rows
 
-_SAMPLE = 150
-_LEFT_OUT = 0.03  # The share of rows in which a sign is seen, though no label has it.
+_SAMPLE = 300
+_LEFT_OUT = 0.02  # The share of rows in which a sign is seen, though no label has it.
 _SAME_SCRIPT = 0.4  # The start's character error rate.
 _NEW_BIAS = -4.0
 
