@@ -52,7 +52,7 @@ def run(digits, tmp_path_factory):
     with (folder / "data/test/labels.csv").open("a", encoding="utf-8") as file:
         file.write("seen.png,αα\n")
     with pytest.MonkeyPatch.context() as patch:
-        with_steps(patch, 110)
+        with_steps(patch, 80)
         return glyphlab.train(folder / "data", out=folder / "run", verbose=False)
 
 
@@ -60,7 +60,10 @@ def test_rows_are_learned_unasked_in_any_script(run):
     assert run["task"] == "rows" and "--no-rows" in run["notes"][0]
     assert run["validation"]["accuracy"] > 0.8 > 0.1 > run["validation"]["start"]["accuracy"]
     assert run["test"]["accuracy"] > 0.8 and run["test"]["character_error_rate"] < 0.06
-    assert (run["test"]["images"], run["test"]["seen_in_training"]["images"]) == (40, 1)
+    assert (run["test"]["images"], run["test"]["seen_in_training"]["images"]) == (
+        39,
+        2,
+    )  # And the empty one.
     assert set(GREEK + "0123456789") <= set(run["alphabet"])
     assert json.loads((run.folder / "result.json").read_text()) == json.loads(run.to_json())
     page = (run.folder / "report.html").read_text("utf-8")
@@ -98,7 +101,7 @@ def test_copies_stay_on_one_side(digits, monkeypatch):
 
 
 def test_single_symbols_are_composed_into_rows(digits, monkeypatch):
-    with_steps(monkeypatch, 130)
+    with_steps(monkeypatch, 80)
     x, y = digits[:2]
     own = np.isin(y, (0, 1, 4))
     names = {0: "nought", 1: "one", 4: "four"}
@@ -110,7 +113,7 @@ def test_single_symbols_are_composed_into_rows(digits, monkeypatch):
 
 
 def test_right_to_left_texts_are_in_logical_order(digits, monkeypatch):
-    with_steps(monkeypatch, 110)
+    with_steps(monkeypatch, 60)
     texts = write("rows", digits, 320, 0)
     hebrew = [text[::-1].translate(str.maketrans(GREEK, "אבג")) for text in texts]
     model = glyphlab.train("rows", rows=True, labels=hebrew, verbose=False).model

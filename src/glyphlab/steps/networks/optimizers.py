@@ -66,8 +66,6 @@ class Muon(Optimizer):
     the work of weight decay. Adam trains the output layer, the biases and the gains.
     """
 
-    _ADAM_RATE = 0.2  # As a share of the plan's rate.
-
     def __init__(self, net: Trainable, plan: Plan) -> None:
         super().__init__(net, plan)
         self._matrices = net.matrices[:-1]
@@ -76,7 +74,7 @@ class Muon(Optimizer):
 
     def step(self, gradients: Sequence[Tensor], rate: Tensor) -> None:
         momentum = self._plan.momentum
-        self._adam.step(gradients[len(self._matrices) :], rate * self._ADAM_RATE)
+        self._adam.step(gradients[len(self._matrices) :], rate * self._plan.adam_share)
         for matrix, average, gradient in zip(
             self._matrices, self._averages, gradients, strict=False
         ):

@@ -61,6 +61,7 @@ class Plan:
     augmentation: Augmentation | None = None
     patience: int | None = None
     restarts: int = 1
+    adam_share: float = 0.2  # Of the rate, for the parameters that Muon leaves to Adam.
     begun: float = 0.0  # The share of training that an earlier run has done.
 
     def rate(self, progress: float) -> float:

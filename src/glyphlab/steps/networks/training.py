@@ -21,7 +21,7 @@ from glyphlab.steps.networks.trainable import Trainable
 
 TICKS = 1000  # The progress bar's units for one run.
 _DIVERGED = 1000  # A loss this many times the untrained network's does not come back.
-_SETTLING_BATCHES = 24
+_SETTLING_BATCHES = 16
 
 Batch = tuple[Tensor, ...]  # The input, its dropout factors, and then its targets.
 Scores = dict[str, float]

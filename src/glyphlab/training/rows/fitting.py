@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -23,7 +23,8 @@ from glyphlab.training.rows.start import Start
 
 _BATCH = 6  # Strips of the usual width.
 _EPOCH = 100  # Steps.
-_RATES = {"random": 0.012, "start": 0.005, "own": 0.003}  # By where the weights come from.
+_RATES = {"random": 0.012, "new symbols": 0.008, "known symbols": 0.0045}  # By the start.
+_GOING_ON = 0.65  # The share of that rate for weights that have been fitted once.
 _REHEARSED = 0.15
 _CHECKPOINT_SECONDS = 60
 
@@ -57,9 +58,11 @@ class Fitter:
     def fit(self, items: np.ndarray, effort: Effort, own: Weights | None = None) -> Weights:
         """From the start's weights, or on from `own` ones."""
         architecture, weights = self.start.architecture, own or self.start.weights
-        rate = _RATES["own" if own else "start" if weights else "random"]
+        rate = _RATES[self.start.kind] * (_GOING_ON if own else 1)
         batch = max(2, round(_BATCH * STRIP / architecture.shape[1]))
         plan = Plan("muon", rate, batch, effort.steps / _EPOCH, effort.seconds, "linear")
+        if self.start.kind == "new symbols":  # Their output weights start from nothing.
+            plan = replace(plan, adam_share=1.0)
         device, kept = devices.choose(self.device or "auto"), time.monotonic()
 
         def after_epoch(done: float) -> None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -32,6 +32,7 @@ class Start:
     architecture: Architecture
     alphabet: Alphabet
     weights: Weights | None = None
+    kind: Literal["random", "new symbols", "known symbols"] = "random"
     rehearses: bool = False
 
 
@@ -70,7 +71,10 @@ def prepare_start(model: RowModel | None, problem: RowProblem, note: Note) -> St
     bias = np.pad(bias[columns], (0, new), constant_values=_NEW_BIAS)
     rehearses = familiar and set(filter(str.isalnum, ALPHABET)) <= set(symbols)
     architecture = _with_input(architecture, len(symbols), width)
-    return Start(architecture, alphabet, [*hidden, (matrix, bias)], rehearses)
+    weights = [*hidden, (matrix, bias)]
+    return Start(
+        architecture, alphabet, weights, "new symbols" if new else "known symbols", rehearses
+    )
 
 
 def _with_input(architecture: Architecture, symbols: int, width: int) -> Architecture:
