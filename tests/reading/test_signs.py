@@ -19,7 +19,7 @@ def drawn(text, seed, pen=4):
     rng, picture = np.random.default_rng(seed), Image.new("L", (120 * len(text) + 50, 160), 235)
     for place, symbol in enumerate(text):
         if symbol == ".":
-            x, y = rng.uniform(-2, 2, 2) + (80 + 120 * place, 116)
+            x, y = rng.uniform(-2, 2, 2) + np.array([80 + 120 * place, 116])
             ImageDraw.Draw(picture).circle((x, y), rng.uniform(3, 5), 30)
         for stroke in STROKES.get(symbol, ()):
             points = 85 * (stroke + rng.uniform(-0.05, 0.05, (len(stroke), 2)))

@@ -7,7 +7,6 @@ import pytest
 from PIL import Image
 
 import glyphlab
-from glyphlab.inference import BUNDLED
 
 
 @pytest.mark.parametrize("name", ["trained", "bundled"])
@@ -38,9 +37,9 @@ def test_any_training_set_gets_a_familiarity(shape):
     assert (model.judge(images).familiarity >= 0.5).all()
 
 
-def test_the_bundled_model_is_small_and_runs_in_plain_onnx_runtime(bundled, digits):
-    assert BUNDLED["digits"].stat().st_size < 3_000_000
-    session = onnxruntime.InferenceSession(BUNDLED["digits"])
+def test_the_bundled_classifier_is_small_and_runs_in_plain_onnx_runtime(bundled, digits):
+    assert len(content := bundled.classifier.file.content) < 3_000_000
+    session = onnxruntime.InferenceSession(content)
     probabilities, labels, familiarity = session.run(None, {"images": digits[2]})
     assert np.mean(labels == digits[3]) > 0.99 and np.allclose(probabilities.sum(axis=1), 1)
     assert np.allclose(familiarity, bundled.judge(digits[2]).familiarity, atol=1e-4)

@@ -18,7 +18,7 @@ from glyphlab.training.rows.fitting import Effort
 
 pytest.importorskip("torch")
 
-GREEK = "αβγ"
+GREEK = "δβλ"
 
 
 def strip(digits, text, rng):
@@ -50,7 +50,7 @@ def run(digits, tmp_path_factory):
     write(folder / "data/test", digits, 40, 1)
     shutil.copy(folder / "data/train/r0.png", folder / "data/test/seen.png")
     with (folder / "data/test/labels.csv").open("a", encoding="utf-8") as file:
-        file.write("seen.png,αα\n")
+        file.write("seen.png,δδ\n")
     with pytest.MonkeyPatch.context() as patch:
         with_steps(patch, 80)
         return glyphlab.train(folder / "data", out=folder / "run", verbose=False)
@@ -71,10 +71,10 @@ def test_rows_are_learned_unasked_in_any_script(run):
 
 
 def test_the_file_stands_alone(run, digits, command):
-    picture = strip(digits, "γαβ", np.random.default_rng(5))
+    picture = strip(digits, "λδβ", np.random.default_rng(5))
     session = onnxruntime.InferenceSession(run.folder / "model.onnx")
     (text,) = session.run(["text"], {"picture": np.asarray(picture.convert("RGB"))})
-    assert text.tobytes().decode() == run.model.read(picture).text == "γαβ"
+    assert text.tobytes().decode() == run.model.read(picture).text == "λδβ"
     again = glyphlab.evaluate(run.folder, run.folder.parent / "data/test", verbose=False)
     assert again["test"]["accuracy"] == run["test"]["accuracy"]
     picture.save("one.png")
@@ -84,7 +84,7 @@ def test_the_file_stands_alone(run, digits, command):
 
 def test_going_on_from_another_model_says_when_it_has_not_helped(run, digits, monkeypatch):
     with_steps(monkeypatch, 4)
-    rng, texts = np.random.default_rng(3), ["αβ", "γγα", "βα", "γβ", "αγ", "ββγ"]
+    rng, texts = np.random.default_rng(3), ["δβ", "λλδ", "βδ", "λβ", "δλ", "ββλ"]
     pictures = [strip(digits, text, rng) for text in texts]
     more = glyphlab.train((pictures, texts), from_=run.folder, verbose=False)
     assert more["validation"]["start"]["accuracy"] == 1 and "has not helped" in str(more)
@@ -93,7 +93,7 @@ def test_going_on_from_another_model_says_when_it_has_not_helped(run, digits, mo
 
 def test_copies_stay_on_one_side(digits, monkeypatch):
     with_steps(monkeypatch, 3)
-    rng, texts = np.random.default_rng(0), ["αβγ", "γγα", "βαα", "γβγ", "αγβ", "ββγ"]
+    rng, texts = np.random.default_rng(0), ["δβλ", "λλδ", "βδδ", "λβλ", "δλβ", "ββλ"]
     pictures = [strip(digits, text, rng) for text in texts]
     run = glyphlab.train((pictures * 3, texts * 3), from_="none", verbose=False)
     assert run["data"]["groups"] == run["validation"]["groups"] == 6
@@ -108,7 +108,7 @@ def test_single_symbols_are_composed_into_rows(digits, monkeypatch):
     run = glyphlab.train((x[own], y[own]), rows=True, class_names=names, verbose=False)
     assert run["validation"]["method"] == "hold-out, on composed rows"
     assert (
-        run.model.read(strip(digits[2:], "γαβ", np.random.default_rng(0))).text == "four nought one"
+        run.model.read(strip(digits[2:], "λδβ", np.random.default_rng(0))).text == "four nought one"
     )
 
 
@@ -117,7 +117,7 @@ def test_right_to_left_texts_are_in_logical_order(digits, monkeypatch):
     texts = write("rows", digits, 320, 0)
     hebrew = [text[::-1].translate(str.maketrans(GREEK, "אבג")) for text in texts]
     model = glyphlab.train("rows", rows=True, labels=hebrew, verbose=False).model
-    reading = model.read(strip(digits, "αβγ", np.random.default_rng(1)))
+    reading = model.read(strip(digits, "δβλ", np.random.default_rng(1)))
     assert reading.text == "גבא"
     assert reading.symbols[0].box[0] > reading.symbols[-1].box[0]
 
