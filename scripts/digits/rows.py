@@ -16,7 +16,7 @@ from glyphlab.validation.scores import accuracy_interval
 from glyphlab.version import __version__
 
 ARCHITECTURE = row_architecture(len(ALPHABET))
-EPOCHS = 90  # Of about 25,000 rows.
+EPOCHS = 110  # Of about 25,000 rows.
 THRESHOLD = 0.9
 _HELD_ROWS = 4000
 _POOL = 6000

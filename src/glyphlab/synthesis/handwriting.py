@@ -94,7 +94,7 @@ class Hand:
 
     def __init__(self, dice: Dice, mnist: Sequence[np.ndarray]) -> None:
         self._dice, self._mnist = dice, mnist
-        self._source = dice.weighted({"paths": 55, "mnist": 39, "font": 6})
+        self._source = dice.weighted({"paths": 62, "mnist": 32, "font": 6})
         self._font = fonts.choose(dice, "hand")
         self._width = dice.factor(0.22) * 0.98
         self._haste = dice.uniform(0.5, 1.7)
@@ -138,7 +138,7 @@ class Hand:
             return dice.uniform(1.3, 2.6)
         gap = dice.gauss(spacing, 0.06 + 0.2 * spacing)
         if before in _SMALL or after in _SMALL:
-            return max(0.6 * gap + dice.uniform(-0.1, 0.16), -0.12)
+            return max(0.6 * gap + dice.uniform(-0.16, 0.16), -0.16)
         if not (before + after).isalnum():
             wide = (
                 0.4
@@ -167,7 +167,7 @@ class Hand:
         turn, pen = dice.gauss(0, 0.06), self._pen
         if closing and symbol in "-=":  # The dash that closes an amount may run far, and climb.
             width, turn = width * dice.log_uniform(0.6, 4), dice.gauss(-0.1, 0.13)
-            lift += dice.uniform(-0.1, 0.35) * HEIGHT
+            lift += dice.uniform(-0.45 if symbol == "-" else -0.2, 0.35) * HEIGHT
         if symbol in ".:":
             pen = max(pen, 2.4) * dice.uniform(1, 1.7)
         matrix = np.array([[width, width * turn], [dice.gauss(-turn, 0.05), 1]]) * (size * HEIGHT)

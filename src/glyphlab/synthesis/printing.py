@@ -105,7 +105,7 @@ def worn(dice: Dice, writing: Writing) -> Writing:
 def display_text(dice: Dice) -> str:
     number = texts.digits(dice, 1, 3) + "." + texts.digits(dice, 1, dice.randint(1, 3))
     clock = f"{texts.digits(dice, 1, 2)}:{texts.digits(dice, 2, 2)}"
-    return dice.weighted({number: 6, f"-{number}": 2.5, texts.digits(dice, 1, 7): 2, clock: 0.5})
+    return dice.weighted({number: 6, f"-{number}": 4.5, texts.digits(dice, 1, 7): 2, clock: 0.5})
 
 
 def segments(dice: Dice, text: str) -> Writing:
@@ -135,12 +135,12 @@ def segments(dice: Dice, text: str) -> Writing:
         else:
             lit, own = dice.choice(_SEGMENTS[symbol].split(",")), width
             if symbol == "-" and dice.chance(0.6):
-                own = round(width * dice.uniform(0.7, 1))
+                own = max(round(width * dice.uniform(0.6, 1.1)), round(3 * bar))
             cell_ink = _segment_cell(lit, own, bar, slit, 0 if symbol == "-" else ghost)
-            paste(ink, cell_ink, x, top)
+            paste(ink, cell_ink, x, top - dice.uniform(0, 4) * (symbol == "-"))
         first = first or x + (width - bar) * (symbol == "1")
         x += width + gap
-        if symbol == "-" and dice.chance(0.3):  # The sign has a place of its own.
+        if symbol == "-" and dice.chance(0.55):  # The sign has a place of its own.
             x += dice.uniform(0, 1.2) * width
     box = first or 0, top, x - gap, top + HEIGHT
     return slanted(Writing(ink[:, : int(x) + HEIGHT], text, box), dice.choice([0, 0.05, 0.1, 0.16]))

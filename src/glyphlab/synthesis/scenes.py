@@ -192,10 +192,14 @@ def on_display(dice: Dice, mnist: Mnist) -> Scene:
         printing.segments(dice, text) if dice.chance(0.93) else printing.dot_matrix(dice, text)
     )
     margins = [dice.uniform(0.03, most) for most in (dice.choice([0.4, 1.3]), 0.45, 0.7, 0.45)]
+    if at_the_edge := text[0] == "-" and dice.chance(0.5):  # Of the window, or of the picture.
+        margins[0] = dice.uniform(-0.08, 0.3)
+    margins[1] += dice.uniform(0, 0.4) * dice.chance(0.25)
     scene = framed(dice, writing, margins)
     (h, w), (left, top, right, bottom) = scene.ink.shape, scene.box
-    if dice.chance(0.5):  # The bezel.
+    if dice.chance(0.6):  # The bezel.
         inside = [dice.uniform(-6, max(side - 3, 0)) for side in (left, top, w - right, h - bottom)]
+        inside[0] = left + dice.uniform(-3, 2.5) if at_the_edge else inside[0]
         scene.clutter[:] = dice.randint(60, 255)
         far = round(w - inside[2]), round(h - inside[3])
         cv2.rectangle(scene.clutter, (round(inside[0]), round(inside[1])), far, 0, -1)
@@ -333,8 +337,8 @@ def several_rows(dice: Dice, mnist: Mnist) -> Scene:
 
 
 def any_scene(dice: Dice, mnist: Mnist) -> Scene:
-    kinds = {on_paper: 62, on_plate: 13, on_counter: 6, on_display: 9, in_boxes: 1.5, alone: 5}
-    kinds |= {out_of_focus: 7, in_an_old_book: 3}
+    kinds = {on_paper: 70, on_plate: 13, on_counter: 6, on_display: 10, in_boxes: 1.5, alone: 5}
+    kinds |= {out_of_focus: 6, in_an_old_book: 3}
     return dice.weighted(kinds | {empty: 2.5, no_writing: 1.5, several_rows: 4})(dice, mnist)
 
 

@@ -31,7 +31,7 @@ def amount(dice: Dice) -> str:
     text = mark.join(text[max(end - 3, 0) : end] for end in range(len(text), 0, -3)[::-1])
     if dice.chance(0.25):
         text += point + dice.choice(["00", digits(dice, 2, 2)])
-    return text + dice.choice(["", "", "", ".", ".-", ".-", "-", "=", ".=", ",-", "-"])
+    return text + dice.choice(["", "", "", ".", ".-", ".-", "-", "=", ".=", ".-", ",-", "-", ".="])
 
 
 def decimal(dice: Dice) -> str:
@@ -93,8 +93,8 @@ def with_stranger(dice: Dice) -> str:
 
 def any_text(dice: Dice, letters: float = 1.0) -> str:
     """`letters` scales the share of texts that hold letters."""
-    kinds = {amount: 28 / letters**0.7, decimal: 12, equation: 17, field: 8 * letters, jumble: 3}
-    kinds |= {code: 3 * letters, word: 2 * letters, with_stranger: 4 * letters}
+    kinds = {amount: 28 / letters**0.7, decimal: 14, equation: 17, field: 8 * letters, jumble: 3}
+    kinds |= {code: 3 * letters, word: 2 * letters, with_stranger: 5 * letters}
     if dice.chance(0.3):
         return digits(dice, 1, 1) if dice.chance(0.45) else digits(dice, 2, dice.choice([5, 10]))
     return dice.weighted(kinds)(dice)
