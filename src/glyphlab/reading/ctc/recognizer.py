@@ -19,6 +19,7 @@ from glyphlab.reading.patterns import given_the_form
 from glyphlab.reading.results import NO_FIT, Box, Guess, Reading, Symbol, cell_edges, doubt
 
 _MAYBE_PAGE, _SURELY_PAGE = 0.02, 0.5  # The probability of PAGE, in any frame.
+_DOUBTFUL = 0.8  # A closer look seldom changes a surer reading, and takes as long as two.
 _SMALLEST_PAGE = 2 * HEIGHT
 
 
@@ -72,7 +73,7 @@ class RowRecognizer:
         large = len(picture) >= _SMALLEST_PAGE
         if page > _SURELY_PAGE or (large and (doubtful or not reading.text)):
             return self._as_page(picture, reading, page > _SURELY_PAGE)
-        if self._model.looks_closer and reading.text and reading.confidence < self._model.threshold:
+        if self._model.looks_closer and reading.text and reading.confidence < _DOUBTFUL:
             from glyphlab.reading.ctc.detection import main_row  # OpenCV is slow to import.
 
             if crop := main_row(picture):

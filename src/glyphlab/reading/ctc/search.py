@@ -11,7 +11,7 @@ from glyphlab.model.rows import UNKNOWN, UNKNOWN_WEIGHT, Alphabet
 from glyphlab.reading.patterns import Pattern, given_the_form
 
 _SPARE = 4  # Beams beyond those asked for: a text that trails early on may lead in the end.
-_FLOOR, _THOROUGH_FLOOR = 5e-4, 1e-7  # A less likely symbol is not tried in a frame.
+_FLOOR, _THOROUGH_FLOOR = 2e-3, 1e-7  # A less likely symbol is not tried in a frame.
 _PASSING_ALLOWED = 1e-3  # The factor for passing over a sign where the pattern would take it.
 # Passing over a sign is free, so a 1 that may be a slash would be lost. A sign that is as large as
 # a symbol, and that the pattern does not name, must be this much likelier.
@@ -84,10 +84,10 @@ class Decoder:
         # For each text: the probability of its paths that end in a blank, and in its last symbol.
         beams: dict[str, list[float]] = {"": [1.0, 0.0]}
         pattern, signs = self._pattern, self._sign_keys
+        margin = floor * (1e-6 if by_length else 1)  # A text that trails by more is given up.
         for blank, options in _options(frames, floor, max(width, 12)):
-            grown = {key: [(ends[0] + ends[1]) * blank, 0.0] for key, ends in beams.items()}
-            # A new text that trails the leader by so much is not begun.
-            least = max(map(sum, beams.values())) * floor * (1e-6 if by_length else 1)
+            least = max(map(sum, beams.values())) * margin
+            grown = {key: [sum(ends) * blank, 0.0] for key, ends in beams.items()}
             for key, (closed, running) in beams.items() if options else ():
                 own = grown[key]
                 for symbol, share in options:
@@ -104,7 +104,7 @@ class Decoder:
                         grown[longer] = [0.0, fresh]
                     if symbol in signs:
                         own[0] += fresh * (_PASSING_ALLOWED if longer in grown else 1)
-            beams = _leaders(grown, width, by_length)
+            beams = _leaders(grown, width, by_length, margin) if options else grown
         texts: dict[str, float] = defaultdict(float)
         for key, ends in beams.items():
             texts[key.strip(self._space)] += sum(ends)
@@ -134,17 +134,18 @@ def _options(
     return merged
 
 
-def _leaders(beams: dict[str, list[float]], width: int, by_length: bool) -> dict[str, list[float]]:
-    if len(beams) <= width:
-        return beams
-    ranked = sorted(beams.items(), key=lambda beam: -beam[1][0] - beam[1][1])
+def _leaders(
+    beams: dict[str, list[float]], width: int, by_length: bool, margin: float
+) -> dict[str, list[float]]:
+    ranked = sorted([(closed + running, key) for key, (closed, running) in beams.items()])[::-1]
+    least = ranked[0][0] * margin
     if not by_length:
-        return dict(ranked[:width])
-    kept, taken, least = {}, defaultdict[int, int](int), sum(ranked[0][1]) * 1e-16
-    for key, ends in ranked:
+        return {key: beams[key] for share, key in ranked[:width] if share >= least}
+    kept, taken = {}, defaultdict[int, int](int)
+    for share, key in ranked:
         taken[len(key)] += 1
-        if taken[len(key)] <= width and sum(ends) > least:
-            kept[key] = ends
+        if taken[len(key)] <= width and share >= least:
+            kept[key] = beams[key]
     return kept
 
 
