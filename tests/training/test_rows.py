@@ -3,18 +3,21 @@
 import json
 import shutil
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 import glyphlab
+from glyphlab.data.rows import Listed
 from glyphlab.model.rows import Calibration
 from glyphlab.reading.ctc.calibration import fit_calibration, threshold_for
 from glyphlab.training.rows.choice import choose_rows
 from glyphlab.training.rows.fitting import Effort
+from glyphlab.training.rows.scoring import row_groups
 
 pytest.importorskip("torch")
 
@@ -97,7 +100,17 @@ def test_copies_stay_on_one_side(digits, monkeypatch):
     pictures = [strip(digits, text, rng) for text in texts]
     run = glyphlab.train((pictures * 3, texts * 3), from_="none", verbose=False)
     assert run["data"]["groups"] == run["validation"]["groups"] == 6
-    assert run["validation"]["start"] is None and run["alphabet"] == list(GREEK)
+    assert run["validation"]["start"] is None and run["alphabet"] == sorted(GREEK)
+
+
+def test_rows_are_related_by_their_texts_and_not_by_their_looks(digits):
+    rng, texts = np.random.default_rng(0), ["".join(t) for t in product(GREEK, repeat=3)]
+    pictures = [strip(digits, text, rng) for text in texts]
+    pictures = [ImageOps.expand(p, 6, 90 * (at // 9)) for at, p in enumerate(pictures)]  # 3 makes.
+    turned = [picture.rotate(8, fillcolor=255) for picture in pictures]
+    rows = Listed.of((pictures + turned, texts * 2)).open(range(54), print)
+    groups = row_groups(rows, None).groups
+    assert len(set(groups)) == 27 and list(groups[:27]) == list(groups[27:])
 
 
 def test_single_symbols_are_composed_into_rows(digits, monkeypatch):

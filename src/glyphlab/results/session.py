@@ -37,8 +37,9 @@ class Session:
     def checkpoint(self, model: Any, always: bool = False) -> None:
         """Save a model that took long, in case the run does not reach its end."""
         if self._checkpoint and (always or self.elapsed() > _WORTH_KEEPING):
+            if not self._checkpoint.exists():
+                progress.note(f"Until the run ends, its latest model is in {self._checkpoint}")
             model.save(self._checkpoint)
-            progress.note(f"Until the run ends, this model is in {self._checkpoint}")
 
     def finish(self, run: R, draw: Callable[[R], str]) -> R:
         """`run` with its provenance, saved if there is a folder. `draw` makes its report."""

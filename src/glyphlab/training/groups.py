@@ -18,8 +18,8 @@ def groups_column(groups: Any) -> str | None:
     return groups if isinstance(groups, str) and not _is_none(groups) else None
 
 
-def choose_groups(data: Dataset, groups: Any) -> Grouping:
-    """The groups of labelled data, as the `groups` option asks."""
+def choose_groups(data: Dataset, groups: Any, usual: np.ndarray | None = None) -> Grouping:
+    """The groups of labelled data, as the `groups` option asks. `usual` ones replace a search."""
     if _is_none(groups):
         return Grouping(np.arange(len(data)))
     y = np.unique(np.asarray(data.labels), return_inverse=True)[1]
@@ -29,7 +29,7 @@ def choose_groups(data: Dataset, groups: Any) -> Grouping:
             f"The cells were cut from {pages.max() + 1:,} pages, and each page's stay together."
         )
         return replace(found, reasons=(reason,))
-    own = None if groups is None else read_groups(groups, data)
+    own = usual if groups is None else read_groups(groups, data)
     return find_groups(data.images, y, own, data.ids)
 
 

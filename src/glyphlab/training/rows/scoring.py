@@ -15,6 +15,8 @@ from glyphlab.results.rows import RowTest, ScoredRows
 from glyphlab.training.groups import choose_groups
 from glyphlab.validation.grouping import Grouping
 
+_COMMON = 0.2  # A text that more of the rows have is no sign of their being related.
+
 
 def read_rows(
     model: RowModel, rows: RowSet, groups: np.ndarray | None = None, pattern: str | None = None
@@ -30,7 +32,11 @@ def read_rows(
 
 
 def row_groups(rows: RowSet, groups: Any) -> Grouping:
-    return choose_groups(rows.thumbnails(), groups)
+    """Frames and changed copies share their text, whose symbols other rows teach as well."""
+    _, texts, counts = np.unique(rows.texts, return_inverse=True, return_counts=True)
+    telling = (counts[texts] <= _COMMON * len(rows)) & (np.char.str_len(rows.texts) > 1)
+    usual = np.where(telling, texts, len(rows) + np.arange(len(rows)))
+    return choose_groups(rows.thumbnails(), groups, usual)
 
 
 def score_test(model: RowModel, rows: RowSet, groups: Any, pattern: str | None = None) -> RowTest:
