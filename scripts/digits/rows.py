@@ -9,7 +9,7 @@ from glyphlab.steps.networks.plan import Plan
 from glyphlab.steps.networks.row_graph import row_model_file
 from glyphlab.steps.networks.row_network import STRIP, row_architecture
 from glyphlab.steps.networks.transcribing import Transcribing
-from glyphlab.synthesis import scenes
+from glyphlab.synthesis import rendering, scenes
 from glyphlab.synthesis.dice import Dice
 from glyphlab.synthesis.scenes import ALPHABET
 from glyphlab.validation.scores import accuracy_interval
@@ -61,7 +61,7 @@ def model_file(weights, held_digits, classifier):
     model, dice, outcomes = Model(packed(Calibration(), facts)), Dice(2**31), []
     while len(outcomes) < _HELD_ROWS:
         if alphabet.written.issuperset((scene := scenes.any_scene(dice, held_digits)).text):
-            reading = model.read(scenes.render(dice, scene, as_seen=False))
+            reading = model.read(rendering.render(dice, scene, as_seen=False))
             outcomes.append((reading.confidence, reading.text == scene.text))
     confidence, right = map(np.array, zip(*outcomes, strict=True))
     validation = {

@@ -188,3 +188,17 @@ def test_calibration_and_threshold():
     found = fit_calibration(claimed, right)
     assert (found.slope, found.intercept) == pytest.approx((0.6, -1), abs=0.06)
     assert threshold_for(np.array([0.999] * 20 + [0.9, 0.8, 0.1])) == 0.9
+
+
+def test_texts_as_they_are_typed():
+    texts = ["1\xa0250", "1\t250 ", "e\u0301", "\u0645\u200c\u06cc", "\x1b[32m7"]
+    notes, listed = [], Listed.of(([Image.new("L", (60, 20))] * 5, texts))
+    assert listed.open(range(5), notes.append).texts == ["1 250", "1 250", "\xe9", texts[3]]
+    assert len(notes) == 1 and "cannot be shown" in notes[0]
+
+
+def test_a_list_of_names_alone_holds_no_texts(digits, command):
+    write("rows", digits, 6, 0)
+    Path("rows/labels.csv").write_text("file\n" + "".join(f"r{at}.png\n" for at in range(6)))
+    status, _, err = command("train", "rows", "--rows")
+    assert status == 2 and "holds only names of pictures" in err

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 import numpy as np
 from PIL import Image
@@ -151,7 +151,7 @@ class Listed:
             return f"{name}: its text has several lines. Crop a picture for each."
         if len(text) > MOST_CHARACTERS or w > MOST_HEIGHTS * h:
             return f"{name} is too long: over {MOST_CHARACTERS} symbols or {MOST_HEIGHTS} heights."
-        if text.encode(errors="replace").decode() != text or not text.isprintable():
+        if not {"Cc", "Cs"}.isdisjoint(map(category, "".join(text.split()))):
             return f"{name}: its text {quoted(ascii(text))} holds characters that cannot be shown."
         digest = image_hashes(pixels[None])[0]
         if h > _KEPT_HEIGHT:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from glyphlab.imaging.convention import Convention
-from glyphlab.synthesis import fonts, scenes
+from glyphlab.synthesis import fonts, framing
 from glyphlab.synthesis.dice import Dice
 from glyphlab.synthesis.ink import HEIGHT, Glyph, in_a_row, scaled, slanted, trimmed
 
@@ -22,7 +22,7 @@ class Composer:
         self._words = [word for word, members in self._members.items() if len(members)]
         self._strokes = convention.kind == "strokes"
 
-    def row(self, dice: Dice) -> tuple[scenes.Scene, list[str], int]:
+    def row(self, dice: Dice) -> tuple[framing.Scene, list[str], int]:
         """A scene, its symbols, and the place of its first symbol's image."""
         words = dice.choices(self._words, k=dice.randint(1, 7))
         if dice.chance(0.15):  # Runs of one symbol are hard to count.
@@ -37,9 +37,9 @@ class Composer:
         least = -0.12 if self._strokes else 0.02
         gaps = [HEIGHT * max(dice.gauss(spacing, 0.05 + 0.25 * spacing), least) for _ in words]
         writing = in_a_row(glyphs, gaps, "")[0]
-        scene = scenes.framed(dice, slanted(writing, dice.gauss(0.03, 0.12) * self._strokes))
+        scene = framing.framed(dice, slanted(writing, dice.gauss(0.03, 0.12) * self._strokes))
         if self._strokes:
-            scenes.rule(dice, scene)
+            framing.rule(dice, scene)
         return scene, words, places[0]
 
     def _shape(self, word: str) -> Glyph:

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from glyphlab.synthesis import printing, scenes, texts
+from glyphlab.synthesis import printing, rendering, scenes, texts
 from glyphlab.synthesis.dice import Dice
 from glyphlab.synthesis.handwriting import Hand
 from glyphlab.synthesis.ink import Writing, paste, scaled, stroke
@@ -30,7 +30,7 @@ def page(dice: Dice, mnist: scenes.Mnist) -> tuple[np.ndarray, np.ndarray]:
     layers = cv2.warpAffine(cv2.merge([ink, clutter, ground]), turn, (w, h))
     heights = cv2.warpAffine(heights, turn, (w, h), flags=cv2.INTER_NEAREST)
     planes = np.ascontiguousarray(layers.transpose(2, 0, 1), np.float32) / 255
-    return scenes.paint(dice, planes[0], planes[1], planes[2], light_ink=0.15), heights
+    return rendering.paint(dice, planes[0], planes[1], planes[2], light_ink=0.15), heights
 
 
 def _write(

@@ -1,51 +1,24 @@
-"""Pictures of one row: the writing, what surrounds it, and how it is framed."""
+"""The kinds of row that the bundled model learns from, and how often each comes."""
 
 import string
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from glyphlab.model.row_input import OTHER, PAGE, input_size
-from glyphlab.synthesis import fonts, printing, surfaces, texts
+from glyphlab.model.row_input import OTHER, PAGE
+from glyphlab.synthesis import fonts, printing, texts
 from glyphlab.synthesis.dice import Dice
+from glyphlab.synthesis.framing import Scene, framed, rule
 from glyphlab.synthesis.handwriting import Hand, scribble
-from glyphlab.synthesis.ink import HEIGHT, Box, Writing, paste, scaled, stroke
+from glyphlab.synthesis.ink import HEIGHT, Writing, paste, scaled, stroke
+from glyphlab.synthesis.rendering import render
 
 WRITTEN = string.digits + texts.SIGNS + " "
 ALPHABET = WRITTEN + string.ascii_uppercase + string.ascii_lowercase + OTHER + PAGE
 
 Mnist = Sequence[np.ndarray]  # The images of each digit.
-
-
-@dataclass(frozen=True, eq=False)
-class Scene:
-    """Layers of one size: the `ink`, `clutter` that is not to be read, and a second `ground`."""
-
-    ink: np.ndarray
-    clutter: np.ndarray
-    ground: np.ndarray
-    text: str
-    box: Box
-    light_ink: float = 0.12
-    busy: bool = False  # Whether the ground bears a picture.
-    glassy: bool = False  # Whether it may mirror things.
-    defocus: float = 0.0  # The blur's standard deviation, in the layers' pixels.
-
-
-def framed(dice: Dice, writing: Writing, margins: Sequence[float] | None = None) -> Scene:
-    """The writing with margins at its left, top, right and bottom, in heights of a digit."""
-    if margins is None:
-        loose = dice.weighted({0.02: 0.5, 0.1: 2, 0.25: 4, 0.45: 3, 0.8: 1.2, 1.3: 0.3})
-        sides = loose * dice.choice([1, 1, 2, 3.5])
-        margins = [dice.uniform(-0.04, limit) for limit in (sides, loose, sides, loose)]
-    left, top, right, bottom = writing.box
-    before, above, after, below = (round(HEIGHT * margin) for margin in margins)
-    h, w = round(bottom - top) + above + below, max(round(right - left) + before + after, 12)
-    ink, clutter, ground = np.zeros((3, h, w), np.uint8)
-    paste(ink, writing.ink, before - left, above - top)
-    return Scene(ink, clutter, ground, writing.text, (before, above, w - after, h - below))
 
 
 def any_writing(dice: Dice, mnist: Mnist, text: str | None = None) -> Writing:
@@ -118,53 +91,6 @@ def in_an_old_book(dice: Dice, mnist: Mnist) -> Scene:
     )
     scene = framed(dice, printing.worn(dice, writing), [dice.uniform(0.08, 0.4) for _ in range(4)])
     return replace(scene, light_ink=0.02)
-
-
-def rule(dice: Dice, scene: Scene, kind: str | None = None) -> None:
-    """Ruled lines, squared paper, the edges of a cell, and specks."""
-    (h, w), (left, top, right, bottom) = scene.ink.shape, scene.box
-    lines: list[list[tuple[float, float]]] = []
-
-    def across(y: float) -> None:
-        lines.append([(-9, y + dice.gauss(0, 1.5)), (w + 9, y + dice.gauss(0, 1.5))])
-
-    def down(x: float) -> None:
-        lines.append([(x + dice.gauss(0, 0.8), -9), (x + dice.gauss(0, 0.8), h + 9)])
-
-    kind = kind or dice.weighted({"plain": 46, "line": 22, "ruled": 6, "squared": 7, "cell": 19})
-    if kind == "line":
-        across(dice.uniform(bottom - 0.15 * HEIGHT, max(h, bottom)))
-        if dice.chance(0.3):
-            across(dice.uniform(0, max(top, 2)))
-    elif kind in ("ruled", "squared"):
-        step = HEIGHT * dice.uniform(0.55 if kind == "squared" else 0.9, 1.7)
-        for y in np.arange(dice.uniform(0, step), h, step):
-            across(y)
-        for x in np.arange(dice.uniform(0, step), w, step) if kind == "squared" else ():
-            down(x)
-    elif kind == "cell":
-        ends = dice.uniform(0, max(top, 1)), dice.uniform(min(bottom - 7, h - 2), h)
-        closed = dice.chance(0.5)  # The sides may end at the lines, and not run on.
-        if closed and dice.chance(0.5):  # The writing fills its cell.
-            ends = max(top - dice.uniform(0, 14), 1), ends[1] - 0.7 * max(ends[1] - bottom, 0)
-        for y in ends:
-            if closed:
-                lines.append([(-9, y), (w + 9, y)])
-            elif dice.chance(0.7):
-                across(y)
-        # Only a side that stands well clear of the digits' height can be told from a 1.
-        for x in (dice.uniform(0, max(left - 5, 1)), dice.uniform(min(right + 5, w - 2), w)):
-            if closed:
-                lines.append([(x, ends[0]), (x, ends[1])])
-            elif dice.chance(0.7) and h > 1.25 * (bottom - top):
-                down(x)
-    if lines:
-        width = dice.log_uniform(1, 4.5 if kind == "squared" else 6 if kind == "cell" else 4.5)
-        stroke(scene.clutter, lines, width, dice.randint(50, 255))
-    for _ in range(dice.randint(1, 5) * dice.chance(0.15)):
-        x, y = dice.uniform(0, w), dice.uniform(0, h)
-        speck = [(x, y), (x + dice.gauss(0, 1.5), y + dice.gauss(0, 1.5))]
-        stroke(scene.clutter, [speck], 1, dice.randint(50, 170))
 
 
 def in_boxes(dice: Dice, mnist: Mnist) -> Scene:
@@ -348,83 +274,3 @@ def made_up(dice: Dice, mnist: Mnist, widest: int) -> Iterator[tuple[np.ndarray,
         scene = any_scene(dice, mnist)
         if (picture := render(dice, scene)).shape[1] <= widest:
             yield picture, "".join(s if s in ALPHABET else OTHER for s in scene.text)
-
-
-def render(dice: Dice, scene: Scene, as_seen: bool = True) -> np.ndarray:
-    """(h, w, 3) bytes, of the size that a row model brings the scene to if `as_seen`."""
-    h, w = scene.ink.shape
-    height, width = input_size(h, w * dice.factor(0.08)) if as_seen else (h, w)
-    layers = _tilted(dice, cv2.merge([scene.ink, scene.clutter, scene.ground]), scene.box)
-    blur = min(1.5 * HEIGHT / h, 1)  # Small writing bears less.
-    if scene.defocus:
-        soft = cv2.GaussianBlur(layers, (0, 0), scene.defocus)
-        gain = dice.uniform(0.75, 1) * 255 / max(soft[..., 0].max(), 90)
-        layers, blur = cv2.convertScaleAbs(soft, alpha=gain), 0.5
-    if dice.chance(0.08) and blur > 0.8:  # It was taken at a low resolution.
-        factor = dice.uniform(0.34, 0.55)
-        layers = cv2.resize(layers, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
-    layers = cv2.resize(cv2.resize(layers, (2 * width, 2 * height)), (width, height))
-    ink, clutter, second = np.ascontiguousarray(layers.transpose(2, 0, 1), np.float32) / 255
-    return paint(dice, ink, clutter, second, scene.light_ink, scene.busy, scene.glassy, blur)
-
-
-def _tilted(dice: Dice, layers: np.ndarray, box: Box) -> np.ndarray:
-    """Turned and seen at an angle, by no more than keeps the writing in the frame."""
-    h, w = layers.shape[:2]
-    room = max(min(box[1], h - box[3]), 0) + 0.09 * HEIGHT
-    rise = min(room, 0.09 * w) * dice.uniform(-1, 1)
-    lean = dice.gauss(0, 0.03) * h + rise * h / w
-    corners = np.array([[0, 0], [w, 0], [w, h], [0, h]], np.float32)
-    moved = corners + np.array([[lean, -rise], [lean, rise], [-lean, rise], [-lean, -rise]])
-    moved += dice.arrays.normal(0, 0.018 * h, (4, 2))
-    matrix = cv2.getPerspectiveTransform(corners, moved.astype(np.float32))
-    return cv2.warpPerspective(layers, matrix, (w, h), borderMode=cv2.BORDER_REPLICATE)
-
-
-def paint(
-    dice: Dice,
-    ink: np.ndarray,
-    clutter: np.ndarray,
-    second: np.ndarray,
-    light_ink: float,
-    busy: bool = False,
-    glassy: bool = False,
-    blur: float = 1.0,
-) -> np.ndarray:
-    """A photo of layers that run from 0 to 1."""
-    shape, (ground, pen) = ink.shape, surfaces.palette(dice, light_ink)
-    contrast = float(np.abs(ground - pen).max())
-    if dice.chance(0.12) and not second.any():  # Drawn on a screen.
-        picture = np.repeat(255 - 255 * np.maximum(ink, clutter)[..., None], 3, axis=2)
-        return (255 - picture if dice.chance(0.3) else picture).astype(np.uint8)
-    picture = surfaces.paper(dice, shape, ground, contrast)
-    for _ in range(dice.randint(1, 3) * busy):
-        share = (surfaces.noise(dice, shape, dice.randint(2, 4)) * dice.log_uniform(0.5, 6)).clip(
-            0, 1
-        )
-        tint = surfaces.colour(dice, float(ground.mean()), 60)
-        surfaces.blend(
-            picture, tint + (pen - tint) * dice.uniform(0, 0.3), share * dice.uniform(0.3, 0.8)
-        )
-    if dice.chance(0.5):  # The pen's pressure varies.
-        weak = surfaces.noise(dice, shape, dice.randint(1, 3)) * dice.uniform(0.05, 0.22)
-        ink = ink * (0.88 + weak).clip(0.35, 1)
-    if dice.chance(0.05):  # Part of it is in a paler ink.
-        ink = ink * np.where(
-            np.arange(shape[1]) > dice.uniform(0, shape[1]), dice.uniform(0.3, 0.6), 1
-        )
-    other = second.any()
-    if other:
-        behind, front = surfaces.palette(dice, 0.6)
-        surfaces.blend(picture, behind, second)
-    lines = pen if dice.chance(0.6) else surfaces.colour(dice, float(pen.mean()), 70)
-    surfaces.blend(picture, lines, clutter)
-    surfaces.blend(picture, pen, ink)
-    if other:
-        surfaces.blend(picture, front, ink * second)
-    if glassy and dice.chance(0.35):
-        mirrored = surfaces.noise(dice, shape, 4) + 0.35 * surfaces.noise(dice, shape, 3)
-        mirrored = ((mirrored - np.median(mirrored)) * dice.uniform(3, 20)).clip(0, 1)
-        picture += mirrored * (contrast * dice.uniform(-0.3, 0.8))
-        picture *= min(255 / picture.max(), 1)
-    return surfaces.photograph(dice, picture, contrast, blur)

@@ -82,6 +82,8 @@ class Listing:
         key, rows = self.rows_for(images)
         chosen = chosen_label(self.source, self.header, len(self.columns), context or LoadContext())
         chosen = self.choose(known, key) if chosen is None else chosen
+        if key is None and all(map(names_picture, self.columns[chosen])):
+            raise NotListed(f"{self.source} holds only names of pictures. Add a column of labels.")
         rest = {h: self.columns[at] for at, h in self._headings.items() if at not in (key, chosen)}
 
         def entry(row: int) -> Entry:

@@ -14,7 +14,7 @@ from glyphlab.data.matching import convention_of
 from glyphlab.data.rows import Listed, RowSet, is_pictures
 from glyphlab.errors import GlyphlabError
 from glyphlab.model.row_input import input_size
-from glyphlab.synthesis import scenes
+from glyphlab.synthesis import rendering
 from glyphlab.synthesis.composing import Composer
 from glyphlab.synthesis.dice import Dice
 from glyphlab.synthesis.distortion import distorted
@@ -100,14 +100,14 @@ class Composed:
         composer = self._composer(items)
         while True:
             scene, words, _ = composer.row(dice)
-            yield scenes.render(dice, scene), self.separator.join(words)
+            yield rendering.render(dice, scene), self.separator.join(words)
 
     def rows(self, items: np.ndarray) -> tuple[RowSet, np.ndarray]:
         """No more rows than use each symbol about once, so that the interval is not too narrow."""
         composer, dice = self._composer(items), Dice(int(items[0]), portable=True)
         count = min(max(len(items) // 4, 1), _COMPOSED_ROWS)
         made, words, firsts = zip(*(composer.row(dice) for _ in range(count)), strict=True)
-        pictures = [scenes.render(dice, scene, as_seen=False) for scene in made]
+        pictures = [rendering.render(dice, scene, as_seen=False) for scene in made]
         names = [f"composed row {number}" for number in range(1, count + 1)]
         texts, sizes = (
             list(map(self.separator.join, words)),
