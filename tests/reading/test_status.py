@@ -38,7 +38,8 @@ def test_any_training_set_gets_a_familiarity(shape):
 
 
 def test_the_bundled_classifier_is_small_and_runs_in_plain_onnx_runtime(bundled, digits):
-    assert len(content := bundled.classifier.file.content) < 3_000_000
+    content = bundled.classifier.file.content
+    assert len(content) < 3_000_000
     session = onnxruntime.InferenceSession(content)
     probabilities, labels, familiarity = session.run(None, {"images": digits[2]})
     assert np.mean(labels == digits[3]) > 0.99 and np.allclose(probabilities.sum(axis=1), 1)

@@ -202,3 +202,14 @@ def test_a_list_of_names_alone_holds_no_texts(digits, command):
     Path("rows/labels.csv").write_text("file\n" + "".join(f"r{at}.png\n" for at in range(6)))
     status, _, err = command("train", "rows", "--rows")
     assert status == 2 and "holds only names of pictures" in err
+
+
+def test_a_few_corrections_only_adjust_the_start(digits, monkeypatch):
+    with_steps(monkeypatch, 18)
+    x, y = digits[:2]
+    pictures = [Image.fromarray(255 - np.hstack(x[at : at + 3])) for at in range(0, 30, 3)]
+    texts = ["".join(map(str, y[at : at + 3])) for at in range(0, 30, 3)]
+    model = glyphlab.train((pictures, texts), rows=True, verbose=False).model
+    start = glyphlab.load_model("digits").rows
+    assert model.rows.alphabet == start.alphabet and model.rows.looks_closer
+    assert [reading.text for reading in model.read(pictures)] == texts

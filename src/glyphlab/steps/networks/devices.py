@@ -87,21 +87,17 @@ class _ContiguousBatchNorm(TorchFunctionMode):
         return func(*args, **(kwargs or {}))
 
 
+def use_threads(count: int) -> None:
+    if count != torch.get_num_threads():
+        torch.set_num_threads(count)
+
+
 def repeated(step: Callable[..., None], device: torch.device) -> Callable[..., None]:
-    """`step`, fit to be called many times with tensors of the same shapes, on the free cores.
+    """`step`, fit to be called many times with tensors of the same shapes.
 
     `step` must change its state in place, draw no random numbers and never read a tensor's value.
     """
-    if device.type == "cuda":
-        return _Replayed(step)
-    free = cores.FreeCores()
-
-    def on_free_cores(*inputs: Tensor) -> None:
-        if (threads := free.count()) != torch.get_num_threads():
-            torch.set_num_threads(threads)
-        step(*inputs)
-
-    return on_free_cores
+    return _Replayed(step) if device.type == "cuda" else step
 
 
 class _Replayed:

@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from glyphlab import progress
+from glyphlab import cores, progress
 from glyphlab.errors import GlyphlabError
 from glyphlab.steps.networks import devices
 from glyphlab.steps.networks.layers import Architecture, Weights
@@ -25,6 +25,7 @@ _SETTLING_BATCHES = 16
 
 Batch = tuple[Tensor, ...]  # The input, its dropout factors, and then its targets.
 Scores = dict[str, float]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Loop:
         device: torch.device,
         rng: np.random.Generator,
     ) -> None:
-        self._began = time.monotonic()
+        self._began, self._free = time.monotonic(), cores.FreeCores()
         self._plan, self._per_epoch, self._device = plan, per_epoch, device
         # Rprop+ follows the signs of tiny gradients, which bfloat16 would round at random.
         rprop = plan.optimizer == "rprop"
@@ -81,19 +82,18 @@ class Loop:
 
     def resume(self, weights: Weights) -> None:
         """Start from these weights, and not from random ones."""
+        devices.use_threads(1)  # It is too early to know which cores are free.
         self._net.resume(weights, torch.cat(list(islice(self._typical(), 2))))
 
     def weights(self) -> Weights:
-        self._net.settle(self._typical())
+        self._net.settle(self._on_free_cores(self._typical()))
         return self._net.export()
 
     def finish(
         self, task: progress.Task, after_epoch: Callable[[float], None] = lambda done: None
     ) -> Trained:
         """Train to the end. `after_epoch` is given the share of training that is done."""
-        step: Callable[..., None] = self._step
-        if self.replayable or self._device.type == "cpu":
-            step = devices.repeated(step, self._device)
+        step = devices.repeated(self._step, self._device) if self.replayable else self._step
         history: list[Scores] = []
         best, waited, converged = None, 0, False
         while not history or (self._share_done() < 1 and not converged):
@@ -113,7 +113,7 @@ class Loop:
     def _epoch(self, step: Callable[..., None], task: progress.Task) -> Scores:
         self._totals.zero_()
         for chunk in self._chunks():
-            for batch in chunk:
+            for batch in self._on_free_cores(chunk):
                 self._rate.fill_(self._plan.rate(self._share_done(ahead=0.5)))
                 step(*batch)
                 self._steps += 1
@@ -123,6 +123,12 @@ class Loop:
                     return self._report(task)
             entry = self._report(task)
         return entry
+
+    def _on_free_cores(self, batches: Iterable[T]) -> Iterator[T]:
+        """PyTorch's threads crawl when they share a core, so each batch gets only the free ones."""
+        for batch in batches:
+            devices.use_threads(self._free.count())
+            yield batch
 
     def _step(self, x: Tensor, keep: Tensor, *targets: Tensor) -> None:
         loss = self._tally(self._net.logits(x, keep), *targets)

@@ -83,15 +83,25 @@ class Fitter:
                 loop = Transcribing(architecture, plan, examples, _EPOCH, device, self.seed)
                 if weights:
                     loop.resume(weights)
-                return loop.finish(task, after_epoch).weights
+                return self._tempered(loop.finish(task, after_epoch).weights)
         finally:
             cv2.setNumThreads(threads)
+
+    def _tempered(self, fitted: Weights) -> Weights:
+        """Part of the way learns a few rows as well, and forgets far less."""
+        share, first = self.start.change, self.start.weights
+        if first is None or share == 1:
+            return fitted
+        return [
+            (share * matrix + (1 - share) * old, share * bias + (1 - share) * old_bias)
+            for (matrix, bias), (old, old_bias) in zip(fitted, first, strict=True)
+        ]
 
     def _examples(self, items: np.ndarray, dice: Dice) -> Iterator[Example]:
         alphabet, width = self.start.alphabet, self.start.architecture.shape[1]
         own, made_up = self.problem.examples(items, dice), _made_up(dice)
         while True:
-            rehearsed = self.start.rehearses and dice.chance(_REHEARSED)
+            rehearsed = self.start.rehearses and dice.chance(max(_REHEARSED, 1 - self.start.change))
             picture, text = next(made_up if rehearsed else own)
             if picture.shape[1] > width:
                 picture = cv2.resize(picture, (width, len(picture)))

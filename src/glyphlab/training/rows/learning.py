@@ -152,6 +152,7 @@ class _Builder:
         )
         facts = {
             "recipe": f"rows, from {origin}",
+            "looks_closer": bool(earlier and earlier.looks_closer and start.change < 1),
             "seed": self.settings.seed,
             "validation": validation and validation.headline(),
             "data": {

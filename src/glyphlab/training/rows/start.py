@@ -23,17 +23,22 @@ _SAMPLE = 300
 _LEFT_OUT = 0.02  # The share of rows in which a sign is seen, though no label has it.
 _SAME_SCRIPT = 0.4  # The start's character error rate.
 _NEW_BIAS = -4.0
+_FEW, _LEAST_CHANGE = 80, 0.3  # So few items of known symbols only adjust the start.
 
 
 @dataclass(frozen=True, eq=False)
 class Start:
-    """`weights` is None for random ones. With `rehearses`, made-up rows keep what they knew."""
+    """`weights` is None for random ones. With `rehearses`, made-up rows keep what they knew.
+
+    `change` is the share of the way from these weights to the fitted ones that the result goes.
+    """
 
     architecture: Architecture
     alphabet: Alphabet
     weights: Weights | None = None
     kind: Literal["random", "new symbols", "known symbols"] = "random"
     rehearses: bool = False
+    change: float = 1.0
 
 
 def load_start(source: Any) -> RowModel | None:
@@ -57,7 +62,10 @@ def prepare_start(model: RowModel | None, problem: RowProblem, note: Note) -> St
     # Labels often leave out what they see as mere punctuation, such as the dots of an amount.
     seen = Counter(s for r in read_rows(model, rows).readings for s in set(known.split(r.text)))
     signs = [s for s in known.symbols if s in known.written and not s.isalnum() and s not in own]
-    familiar = fitting < _SAME_SCRIPT and not fresh.separator and not fresh.right_to_left
+    plain = not fresh.separator and not fresh.right_to_left
+    # Corrections are the rows that the start gets wrong, so its errors there say nothing.
+    few = plain and len(problem.strata) < _FEW and set(own) <= set(known.symbols)
+    familiar = plain and fitting < _SAME_SCRIPT and not few
     dropped = [s for s in signs if familiar and seen[s] > max(_LEFT_OUT * len(rows), 1)]
     if shown := " ".join(dropped).strip():
         note(f"The pictures show signs that no text has, so these will be passed over: {shown}")
@@ -69,11 +77,17 @@ def prepare_start(model: RowModel | None, problem: RowProblem, note: Note) -> St
     columns, new = [0, *map(known.columns.__getitem__, kept)], len(symbols) - len(kept)
     matrix = np.pad(matrix[columns], ((0, new), (0, 0)))
     bias = np.pad(bias[columns], (0, new), constant_values=_NEW_BIAS)
-    rehearses = familiar and set(filter(str.isalnum, ALPHABET)) <= set(symbols)
+    rehearses = (familiar or few) and set(filter(str.isalnum, ALPHABET)) <= set(symbols)
     architecture = _with_input(architecture, len(symbols), width)
     weights = [*hidden, (matrix, bias)]
+    change = max(len(problem.strata) / _FEW, _LEAST_CHANGE) if few else 1.0
     return Start(
-        architecture, alphabet, weights, "new symbols" if new else "known symbols", rehearses
+        architecture,
+        alphabet,
+        weights,
+        "new symbols" if new else "known symbols",
+        rehearses,
+        change,
     )
 
 
