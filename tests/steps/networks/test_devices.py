@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ torch = pytest.importorskip("torch")
 from torch.utils._python_dispatch import TorchDispatchMode  # noqa: E402
 
 from glyphlab.steps.networks import devices  # noqa: E402
+from glyphlab.steps.networks.trainable import Trainable  # noqa: E402
 
 QUICK = [
     CNN(8, epochs=2),
@@ -74,14 +76,18 @@ def test_batch_norm_gets_no_channels_last_input_on_mps(name, contiguous):
     assert out.is_contiguous() == contiguous
 
 
-def test_steps_take_only_the_free_cores(monkeypatch):
-    free, seen, cpu = iter([3, 1, 2]), [], torch.device("cpu")
+def test_every_pass_takes_only_the_free_cores(monkeypatch, digits):
+    free, seen, logits = cycle([2, 1]), [], Trainable.logits
     monkeypatch.setattr(cores.FreeCores, "count", lambda _: next(free))
-    with cores.limit(3), devices.training_on(cpu):
-        step = devices.repeated(lambda: seen.append(torch.get_num_threads()), cpu)
-        for _ in range(3):
-            step()
-    assert seen == [3, 1, 2]
+
+    def spied(*args, **kwargs):
+        seen.append(torch.get_num_threads())
+        return logits(*args, **kwargs)
+
+    monkeypatch.setattr(Trainable, "logits", spied)
+    with cores.limit(3):
+        CNN(width=2, epochs=1, batch=16, device="cpu").fit(digits[0][:48], digits[1][:48])
+    assert len(seen) > 3 and seen == [2 - at % 2 for at in range(len(seen))]
 
 
 @pytest.mark.parametrize(("has", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
