@@ -17,7 +17,7 @@ from glyphlab.version import __version__
 
 ARCHITECTURE = row_architecture(len(ALPHABET))
 EPOCHS = 110  # Of about 25,000 rows.
-THRESHOLD = 0.9
+THRESHOLD = 0.95
 _HELD_ROWS = 4000
 _POOL = 6000
 _COLUMNS = {symbol: column for column, symbol in enumerate(ALPHABET, 1)}

@@ -113,9 +113,9 @@ class _Classifying(Loop):
     @torch.no_grad()
     def _evaluate(self, rows: np.ndarray) -> Scores:
         """Make the network ready to predict, and score it on these rows."""
-        self._net.settle(self._typical())
+        self._net.settle(self._on_free_cores(self._typical()))
         self._totals.zero_()
-        for x, y, weights in self._batches.plain(rows):
+        for x, y, weights in self._on_free_cores(self._batches.plain(rows)):
             self._tally(self._net.logits(x), y, weights)
         scores = self._scores()
         self._check(scores["loss"])
