@@ -67,7 +67,7 @@ def digits(name, seed):
 
     truth, model = labelled(name, "test"), glyphlab.load_model("digits")
     read = partial(glyphlab.read, model, pattern=SETS[name][0], labels="none", verbose=False)
-    read(list(truth)[:2])
+    read(list(labelled(name, "train"))[:40])  # Enough for a closer look, which imports OpenCV.
     start = time.perf_counter()
     result = read(datasets.folder(name) / "test")
     seconds = time.perf_counter() - start
