@@ -71,6 +71,14 @@ def test_a_slip_on_a_desk(bundled, scale):
     )
 
 
+@pytest.mark.parametrize("text", "027")
+@pytest.mark.parametrize("pen", [6, 12])
+def test_a_small_bold_digit_on_a_large_canvas(bundled, text, pen):
+    canvas, font = Image.new("L", (1200, 900), 255), ImageFont.load_default(220)
+    ImageDraw.Draw(canvas).text((500, 400), text, 0, font, stroke_width=pen, stroke_fill=0)
+    assert bundled.read(canvas).text == text
+
+
 @pytest.mark.parametrize("shape", [(900, 700), (60, 400), (1, 1), (20, 5000)])
 def test_empty_paper_is_blank(bundled, shape):
     paper = np.random.default_rng(0).normal(190, 3, shape)
@@ -99,10 +107,10 @@ def test_one_small_file_also_classifies(bundled, digits):
 
 def test_the_table_has_statuses_and_reasons(command):
     Path("rows").mkdir()
-    for name, text in {"a": "1.50", "b": "", "c": "4S", "d": "2250", "e": "1.5", "f": "9"}.items():
+    for name, text in {"a": "1.50", "b": "", "c": "4S", "d": "2250", "e": "4.5", "f": "9"}.items():
         printed(text).save(f"rows/{name}.png")
     Path("rows/g.png").write_bytes(b"\x89PNG")
-    labels = "a.png,1.50\nb.png,\nc.png,4S\nd.png,2250.0\ne.png,15\nf.png,\n"
+    labels = "a.png,1.50\nb.png,\nc.png,4S\nd.png,2250.0\ne.png,45\nf.png,\n"
     Path("rows/labels.csv").write_text(f"file,label\n{labels}")
     status, out, err = command("read", "digits", "rows")
     header, *rows = csv.reader(io.StringIO(out))
@@ -113,7 +121,7 @@ def test_the_table_has_statuses_and_reasons(command):
         "Not scored: 2 empty labels; 1 read as blank",
         "does not write: 4S",
         "column of numbers: 2250.0",
-        "--pattern can pass over: 15",
+        "--pattern can pass over: 45",
         "25.00%  (1 of 4); 95% interval 0.63% to 80.59%",
     ):
         assert said in err

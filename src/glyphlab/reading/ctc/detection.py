@@ -48,6 +48,17 @@ def main_row(picture: np.ndarray) -> Crop | None:
     return cut(picture, Piece(np.vstack(points), largest.height), 0.0)
 
 
+def all_ink(picture: np.ndarray) -> Crop | None:
+    """The part that stands out from a plain ground, if that is much lower than the picture."""
+    grey = cv2.cvtColor(np.ascontiguousarray(picture), cv2.COLOR_RGB2GRAY)
+    contrast = cv2.absdiff(grey, np.full_like(grey, np.median(grey[::4, ::4])))
+    x, y, width, height = cv2.boundingRect((contrast > contrast.max() / 2).view(np.uint8))
+    if not _STRIDE < height < len(picture) / 2:
+        return None
+    middle = np.array([[x, y + 0.3 * height], [x + width, y + 0.3 * height]])
+    return cut(picture, Piece(np.vstack([middle, middle + np.array([0, 0.4 * height])]), height), 0)
+
+
 def find_pieces(picture: np.ndarray) -> list[Piece]:
     area = picture.shape[0] * picture.shape[1]
     scale = min(math.sqrt(_FIRST_PIXELS / area), 2)

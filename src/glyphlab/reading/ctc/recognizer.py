@@ -81,9 +81,11 @@ class RowRecognizer:
         return reading
 
     def _as_page(self, picture: np.ndarray, whole: Reading, surely: bool) -> Reading:
-        from glyphlab.reading.ctc.detection import find_rows
+        from glyphlab.reading.ctc.detection import all_ink, find_rows
 
         found = self._reading([self._line(crops) for crops in find_rows(picture)])
+        if surely and not found.text and (crop := all_ink(picture)):  # Too bold for the detector.
+            found = self._reading([self._line([crop])])
         if not whole.text or (found.text and surely):
             return found
         if surely and whole.status == "ok":
