@@ -15,9 +15,12 @@ import glyphlab
 from glyphlab.data.rows import Listed
 from glyphlab.model.rows import Calibration
 from glyphlab.reading.ctc.calibration import fit_calibration, threshold_for
+from glyphlab.steps.networks.row_graph import row_model_file
 from glyphlab.training.rows.choice import choose_rows
-from glyphlab.training.rows.fitting import Effort
+from glyphlab.training.rows.fitting import Effort, Fitter
+from glyphlab.training.rows.problems import load_rows
 from glyphlab.training.rows.scoring import row_groups
+from glyphlab.training.rows.start import load_start, prepare_start
 
 pytest.importorskip("torch")
 
@@ -213,3 +216,16 @@ def test_a_few_corrections_only_adjust_the_start(digits, monkeypatch):
     start = glyphlab.load_model("digits").rows
     assert model.rows.alphabet == start.alphabet and model.rows.looks_closer
     assert [reading.text for reading in model.read(pictures)] == texts
+
+
+def test_a_slip_in_a_label_is_not_learned(digits):
+    x, y = (values[:300].reshape(100, 3, *values.shape[1:]) for values in digits[:2])
+    pictures = [Image.fromarray(255 - np.hstack(three)) for three in x]
+    texts = ["".join(map(str, three)) for three in y]
+    source = choose_rows(True, (pictures, ["777", *texts[1:]]), {}, print)
+    problem = load_rows(source, None, None, {}, print).problem
+    start = prepare_start(load_start("digits"), problem, print)
+    weights = Fitter(problem, start, 0, "cpu", print).fit(np.arange(4), Effort(40))
+    rating = Calibration(), 0.9, {}, problem.hashes
+    model = glyphlab.Model(row_model_file(start.architecture, weights, start.alphabet, *rating))
+    assert model.read(pictures[0]).text == texts[0] == "504"

@@ -62,6 +62,7 @@ class Plan:
     patience: int | None = None
     restarts: int = 1
     adam_share: float = 0.2  # Of the rate, for the parameters that Muon leaves to Adam.
+    label_noise: float = 0.0  # A text that is less likely than this is taken for a wrong label.
     begun: float = 0.0  # The share of training that an earlier run has done.
 
     def rate(self, progress: float) -> float:

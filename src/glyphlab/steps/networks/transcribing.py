@@ -50,6 +50,8 @@ class Transcribing(Streaming):
         losses = functional.ctc_loss(
             rows, labels, frames, lengths, reduction="none", zero_infinity=True
         )
+        if noise := self._plan.label_noise:
+            losses = -torch.logaddexp(-losses, losses.new_tensor(noise).log())
         return losses.sum(), (losses < np.log(2)).sum().float(), torch.tensor(float(len(losses)))
 
 

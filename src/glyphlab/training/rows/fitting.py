@@ -26,6 +26,7 @@ _EPOCH = 100  # Steps.
 _RATES = {"random": 0.012, "new symbols": 0.008, "known symbols": 0.0045}  # By the start.
 _GOING_ON = 0.65  # The share of that rate for weights that have been fitted once.
 _REHEARSED = 0.15
+_LABEL_NOISE = 3e-5
 _CHECKPOINT_SECONDS = 60
 
 
@@ -63,6 +64,8 @@ class Fitter:
         plan = Plan("muon", rate, batch, effort.steps / _EPOCH, effort.seconds, "linear")
         if self.start.kind == "new symbols":  # Their output weights start from nothing.
             plan = replace(plan, adam_share=1.0)
+        elif self.start.rehearses and self.start.change == 1:  # It can tell a label from a slip.
+            plan = replace(plan, label_noise=_LABEL_NOISE)
         device, kept = devices.choose(self.device or "auto"), time.monotonic()
 
         def after_epoch(done: float) -> None:
