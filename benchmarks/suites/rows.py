@@ -135,23 +135,14 @@ def kraken(name, seed):
         }
         files = {part: sorted(folder.glob("*.jpg")) for part, folder in parts.items()}
         ketos = [programs / "ketos", "--threads", str(os.cpu_count()), "--workers", "0"]
-        train = [
-            *ketos,
-            "train",
-            "-f",
-            "path",
-            "-s",
-            network,
-            "-r",
-            "0.001",
-            "-o",
-            "out",
-            *files["train"],
-        ]
+        options = ["-f", "path", "-s", network, "-r", "0.001", "-o", "out"]
+        train = [*ketos, "train", *options, *files["train"]]
+        start = time.perf_counter()
         with suppress(subprocess.TimeoutExpired):
             subprocess.run(
                 train, cwd=scratch, capture_output=True, timeout=KRAKEN_SECONDS, check=True
             )
+        seconds = time.perf_counter() - start  # It may stop early by itself.
         # A checkpoint's name ends with its validation score.
         best = max(Path(scratch, "out").glob("*.ckpt"), key=lambda path: path.stem.split("-")[-1])
         subprocess.run([*ketos, "convert", "-o", "best.safetensors", best], cwd=scratch, check=True)
@@ -160,7 +151,7 @@ def kraken(name, seed):
             test, cwd=scratch, capture_output=True, text=True, check=True
         ).stdout
     words = float(re.search(r"([\d.]+)%\s+Word Accuracy", report)[1]) / 100  # A row is one word.
-    return Result(KRAKEN_SECONDS, words, f"its checkpoint {best.name}")
+    return Result(seconds, words, f"its checkpoint {best.name}")
 
 
 def slowest_photo(seed):
