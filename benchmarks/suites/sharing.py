@@ -37,7 +37,11 @@ def pair(recipe, seed):
 
         def slowest(count):
             start = manager.Barrier(count)
-            fits = [pool.submit(fit, recipe, seed, start) for _ in range(count)]
+            # A seed for each, or one would find the folds of another in the cache.
+            fits = [
+                pool.submit(fit, recipe, 3 * seed + 2 * (count == 1) + at, start)
+                for at in range(count)
+            ]
             return max(fit.result() for fit in fits)
 
         together, alone = slowest(2), slowest(1)
