@@ -14,7 +14,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import glyphlab
 from glyphlab.steps.classifiers.linear.sgd import SGD
-from glyphlab.training import cache, workers
+from glyphlab.training import cache, warmup, workers
 
 RECIPES = ["knn(1)", "knn(3)", "pca(20) | svm", "forest(10)", "sgd(epochs=5)"]
 
@@ -181,3 +181,15 @@ def test_short_work_on_little_data_starts_no_process(data, jobs_run, monkeypatch
     monkeypatch.setattr(workers, "_POOL_SECONDS", 1000)
     compare(data, ["knn", "sgd(epochs=1)"], jobs=2)
     assert len(jobs_run) == 10
+
+
+def test_the_first_recipe_is_not_charged_the_start_up(data, monkeypatch):
+    """On a clock that only the first fit in a process moves, as an import would."""
+    fits, fit = [], SGD._fit
+    monkeypatch.setattr(SGD, "_fit", lambda *arguments: fits.append(fit(*arguments)))
+    monkeypatch.setattr(time, "perf_counter", lambda: 60.0 * bool(fits))
+    for recipe in ("sgd(epochs=2)", "vote(knn, sgd(epochs=2))"):
+        glyphlab.train(data, recipe, verbose=False)  # Its folds are cached with the start-up.
+        fits.clear()
+        warmup._rehearse.cache_clear()
+        assert compare(data, [recipe])["best"]["fit_seconds"] == 0 and len(fits) == 1 + 5

@@ -3,7 +3,7 @@ import pytest
 
 import glyphlab
 from glyphlab.steps.transforms import pca
-from glyphlab.training import jobs
+from glyphlab.training import jobs, warmup
 from glyphlab.training.space import Axis, Space
 from glyphlab.validation.folds import run_fold
 from glyphlab.validation.problem import Problem
@@ -48,6 +48,7 @@ def test_the_finer_pass(values, best, nearby):
 
 
 def test_work_is_shared_and_the_winner_is_saved(data, jobs_run, monkeypatch):
+    warmup.warm_up("pca | svm", None)
     decompositions, decompose = [], pca._principal_axes
     monkeypatch.setattr(
         pca, "_principal_axes", lambda *a: decompositions.append(1) or decompose(*a)

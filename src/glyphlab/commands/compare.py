@@ -1,7 +1,7 @@
 """Score several recipes on the same splits."""
 
 from collections.abc import Sequence
-from typing import Annotated, Unpack
+from typing import Annotated, Any, Unpack
 
 from glyphlab import options
 from glyphlab.options import Option, command
@@ -14,11 +14,12 @@ from glyphlab.results.session import running
 def compare(
     data: options.Data,
     models: Annotated[
-        Sequence[str] | None,
+        Sequence[Any] | None,
         Option(
             "Once for each; by default quick, svm, knn, forest, logistic and a short cnn.",
             "RECIPE...",
             ("--model", "-m"),
+            python="In Python, also any scikit-learn classifier.",
         ),
     ] = None,
     *,
@@ -45,8 +46,8 @@ def compare(
     from glyphlab.validation.schemes import Scheme
 
     scheme = Scheme(folds, repeats, holdout, sample)
-    recipes = comparing.line_up(models, seed, device)
+    entrants = comparing.line_up(models, seed, device)
     with running("compare", out, report, jobs, verbose) as session:
         training = problems.load_problem(data, groups, positive, loading, session.note)
-        run = comparing.rank_recipes(training, recipes, scheme, seed, device, cluster)
+        run = comparing.rank_recipes(training, entrants, scheme, seed, device, cluster)
         return session.finish(run, classifier_page)

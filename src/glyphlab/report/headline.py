@@ -145,9 +145,13 @@ def _advice(run: ClassifierRun, answers: Scored, score: Score) -> Iterator[Text]
 
 
 def _after_comparing(rows: list[Row]) -> Iterator[Text]:
-    best = rows[0]
-    yield Text("Train the winner on all the images with", f"-m {shlex.quote(best['recipe'])}")
-    tied = (row for row in rows if row is best or row.get("tied_with_best"))
+    recipes = [row for row in rows if "error" not in row and not row.get("foreign")]
+    if not recipes:  # Other libraries' classifiers cannot be saved.
+        return
+    best = recipes[0]
+    which = "the winner" if best is rows[0] else "the best recipe"
+    yield Text(f"Train {which} on all the images with", f"-m {shlex.quote(best['recipe'])}")
+    tied = (row for row in recipes if row is best or row.get("tied_with_best"))
     fast = min(tied, key=lambda row: row["fit_seconds"])
     if 2 * fast["fit_seconds"] < best["fit_seconds"]:
         times = f"{seconds(fast['fit_seconds'])} against {seconds(best['fit_seconds'])}"

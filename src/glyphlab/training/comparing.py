@@ -1,7 +1,8 @@
 """Ranking several recipes on the same splits."""
 
 import importlib.util
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.results.classification import ClassifierRun
 from glyphlab.results.selection import Comparison, rank
 from glyphlab.training.crossvalidation import CrossValidator, Estimate, Trial, checked
+from glyphlab.training.foreign import Foreign, name_of, prepared
 from glyphlab.training.problems import TrainingSet
 from glyphlab.training.workers import workers
 from glyphlab.validation.schemes import Scheme
@@ -21,17 +23,25 @@ LINE_UP = ("quick", "svm", "knn", "forest", "logistic")
 _SIGNIFICANCE = 0.05
 
 
-def line_up(models: Sequence[str] | None, seed: int, device: str | None) -> list[str]:
-    """The distinct recipes to compare, checked."""
-    if not models:
+def line_up(models: Any, seed: int, device: str | None) -> dict[str, Any]:
+    """The distinct models, checked: recipes with None, and other classifiers under their names."""
+    if models is None or (isinstance(models, Sequence) and not models):
         models = (*LINE_UP, "cnn(epochs=2)") if importlib.util.find_spec("torch") else LINE_UP
-    models = [models] if isinstance(models, str) else models
-    return list(dict.fromkeys(checked(recipe, seed, device) for recipe in models))
+    alone = isinstance(models, str) or hasattr(models, "fit") or not isinstance(models, Iterable)
+    found: dict[str, Any] = {}
+    for model in [models] if alone else models:
+        if isinstance(model, str):
+            found[checked(model, seed, device)] = None
+        else:
+            estimator, name = prepared(model, seed), name_of(model)
+            names = chain([name], (f"{name} #{number}" for number in count(2)))  # A repr can hide.
+            found[next(name for name in names if name not in found)] = estimator
+    return found
 
 
 def rank_recipes(
     training: TrainingSet,
-    recipes: list[str],
+    models: dict[str, Any],
     scheme: Scheme,
     seed: int,
     device: str | None,
@@ -40,12 +50,19 @@ def rank_recipes(
     problem, trials = training.problem, {}
     rounds = scheme.rounds(problem, seed)
     method, splits = scheme.describe(rounds), [split for splits in rounds for split in splits]
-    progress.note(f"Comparing {counted(len(recipes), 'recipe')} by {method}")
+    progress.note(f"Comparing {counted(len(models), 'recipe')} by {method}")
+    foreign = {
+        name: Foreign(estimator, training.classes, training.data.pixel_range)
+        for name, estimator in models.items()
+        if estimator is not None
+    }
     with workers(problem, cluster) as pool:
-        for trial in CrossValidator(problem, splits, seed, device, pool).trials(recipes):
+        for trial in CrossValidator(problem, splits, seed, device, pool, foreign).trials([*models]):
             trials[trial.recipe] = trial
             progress.note(f"{trial.recipe}: {trial}")
     rows = sorted((trial.row() for trial in trials.values()), key=rank)
+    for row in rows:
+        row.update({"foreign": True} if row["recipe"] in foreign else {})
     ranked = [trials[row["recipe"]] for row in rows if "error" not in row]
     if not ranked:
         raise GlyphlabError(f"Every recipe failed. {rows[0]['recipe']}: {rows[0]['error']}")

@@ -1,7 +1,7 @@
 """The one fold runner: every command's held-out scores come from here, through the cache."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
@@ -14,6 +14,7 @@ from glyphlab.recipes.language import parse
 from glyphlab.results.selection import Row, Selection
 from glyphlab.steps.oversampling import oversampled
 from glyphlab.training.cache import FoldCache, digest
+from glyphlab.training.foreign import Foreign
 from glyphlab.training.jobs import FoldResult, Job, family, fit_fold
 from glyphlab.training.workers import Finished, Workers
 from glyphlab.validation.calibration import calibrated, fit_calibration
@@ -106,6 +107,7 @@ class CrossValidator:
     """Turns recipes into trials on fixed splits, running only the jobs that are not cached.
 
     Without `workers`, the jobs run here in turn, each on all the cores, and errors are raised.
+    `foreign` holds other libraries' classifiers, under names that then serve as recipes.
     """
 
     def __init__(
@@ -115,9 +117,10 @@ class CrossValidator:
         seed: int,
         device: str | None,
         workers: Workers | None = None,
+        foreign: Mapping[str, Foreign] | None = None,
     ) -> None:
         self.problem, self.splits, self.seed, self.device = problem, splits, int(seed), device
-        self._workers, self._cache = workers, FoldCache()
+        self._workers, self._foreign, self._cache = workers, foreign or {}, FoldCache()
         copies = "" if problem.copies is None else problem.copies
         whole = digest(problem.images, problem.y, problem.groups, problem.weights, copies)
         self._folds = [digest(whole, *split) for split in splits]
@@ -150,8 +153,9 @@ class CrossValidator:
             families[family(recipe) if share else recipe].append(recipe)
         # Counted before the cache is read, so that a resumed run computes as the first did.
         threads = max(1, cores.count() // max(1, len(families) * len(self.splits)))
+        settings = self.seed, self.device, threads, share, self._workers is not None
         jobs = [
-            Job(tuple(members), split, fold, self.seed, self.device, threads, share)
+            Job(tuple(members), split, fold, *settings, self._foreign.get(members[0]))
             for members in families.values()
             for split, fold in zip(self.splits, self._folds, strict=True)
         ]
@@ -165,7 +169,7 @@ class CrossValidator:
     def _outcomes(self, jobs: list[Job]) -> Iterator[Finished]:
         missing = []
         for number, job in enumerate(jobs):
-            if (stored := self._cache.get(job.key)) is None or [*stored] != _FIELDS:
+            if not job.key or (stored := self._cache.get(job.key)) is None or [*stored] != _FIELDS:
                 missing.append(number)
             else:
                 scores, *numbers = stored.values()
@@ -174,9 +178,9 @@ class CrossValidator:
         if len(missing) < len(jobs):
             progress.note(f"{len(jobs) - len(missing)} of {len(jobs)} jobs were already done")
         for place, outcome in self._run([jobs[number] for number in missing]):
-            if not isinstance(outcome, str):
+            if not isinstance(outcome, str) and (key := jobs[missing[place]].key):
                 columns = {name: [getattr(result, name) for result in outcome] for name in _FIELDS}
-                self._cache.put(jobs[missing[place]].key, columns)
+                self._cache.put(key, columns)
             yield missing[place], outcome
 
     def _run(self, jobs: list[Job]) -> Iterator[Finished]:

@@ -5,7 +5,7 @@ A job is a pure function of its fields and the problem, so it can be cached or s
 
 import time
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ from glyphlab.steps.base import Transform, sample_rows
 from glyphlab.steps.chain import Chain, apply_transforms, fit_transforms, last_step
 from glyphlab.steps.oversampling import oversampled
 from glyphlab.steps.transforms.pca import PCA
+from glyphlab.training.foreign import Foreign
+from glyphlab.training.warmup import warm_up
 from glyphlab.validation.folds import fit, widen
 from glyphlab.validation.problem import Problem
 from glyphlab.validation.splits import Split
@@ -30,7 +32,8 @@ _TRAINING_ROWS_SCORED = 1000
 class Job:
     """Recipes of one `family` on one split. `fold` is a digest of the problem and the split.
 
-    With `share`, jobs on one fold reuse each other's fitted transforms.
+    With `share`, jobs on one fold reuse each other's fitted transforms. A `timed` job's times are
+    shown, so they leave out the start-up. With `foreign`, the one recipe is only that one's name.
     """
 
     recipes: tuple[str, ...]
@@ -40,10 +43,14 @@ class Job:
     device: str | None
     threads: int = 1
     share: bool = False
+    timed: bool = False
+    foreign: Foreign | None = None
 
-    @property
-    def key(self) -> str:
-        return repr((self.fold, self.recipes, self.seed, self.device, self.share))
+    @cached_property
+    def key(self) -> str | None:
+        """Its name in the cache; None if it must not be cached."""
+        what = self.recipes if self.foreign is None else self.foreign.digest()
+        return what and repr((self.fold, what, self.seed, self.device, self.share, self.timed))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +84,10 @@ def run_job(job: Job, problem: Problem) -> list[FoldResult] | str:
 
 
 def fit_fold(job: Job, problem: Problem) -> list[FoldResult]:
+    if job.foreign is not None:
+        return [_fit_foreign(job.foreign, job.split, problem)]
+    if job.timed:
+        warm_up(job.recipes[0], job.device)
     rows, held = job.split
     train = oversampled(problem.take(rows))
     estimators = [make(recipe, seed=job.seed, device=job.device) for recipe in job.recipes]
@@ -110,6 +121,18 @@ def fit_fold(job: Job, problem: Problem) -> list[FoldResult]:
         )
         for unseen, seen in zip(scores, score_all(train.images[some]), strict=True)
     ]
+
+
+def _fit_foreign(foreign: Foreign, split: Split, problem: Problem) -> FoldResult:
+    rows, held = split
+    start = time.perf_counter()
+    fitted = foreign.fit(problem.take(rows))
+    fit_seconds = time.perf_counter() - start
+    scores, classes, predict_seconds = foreign.answer(fitted, problem.images[held])
+    some = sample_rows(rows, _TRAINING_ROWS_SCORED)
+    seen = float(np.mean(foreign.predict(fitted, problem.images[some]) == problem.y[some]))
+    scores = widen(scores, classes, problem.class_count)
+    return FoldResult(scores, seen, fit_seconds, predict_seconds)
 
 
 def _features(job: Job, estimator: Any, images: np.ndarray) -> tuple[list[Transform], Any, float]:
