@@ -49,7 +49,8 @@ def test_the_leaderboard_and_its_saved_probabilities(data):
 def test_a_sample_and_a_hold_out(data):
     run = compare(data, ["knn"], sample=0.5, holdout=0.25)
     halves = np.ceil(np.bincount(data[1]) / 2).sum()
-    assert run["method"] == f"hold-out on {halves:.0f} images" and len(run.validation.rows) == 50
+    assert run["method"] == f"hold-out of 50 of {halves:.0f} images"
+    assert len(run.validation.rows) == 50
 
 
 def test_an_interrupted_run_resumes(data, jobs_run, monkeypatch):

@@ -11,10 +11,13 @@ from glyphlab.imaging.convention import Convention
 from glyphlab.imaging.spec import ImageSpec
 
 
-def origins_in(place: Any, numbers: Any) -> np.ndarray:
-    """(n,) origins: a place such as "a.csv, line" with a number, or a path with 0."""
-    origins = np.empty(len(numbers), [("place", object), ("number", np.int64)])
-    origins["place"], origins["number"] = place, numbers
+def origins_in(place: Any, numbers: Any, sizes: Any = 0) -> np.ndarray:
+    """(n,) origins: a place such as "a.csv, line" with a number, or a path with 0.
+
+    Pictures also have the (height, width) at which they were opened.
+    """
+    origins = np.empty(len(numbers), [("place", object), ("number", "i8"), ("size", "i4", 2)])
+    origins["place"], origins["number"], origins["size"] = place, numbers, sizes
     return origins
 
 
@@ -74,7 +77,7 @@ class Dataset:
 
     def origin(self, at: int) -> str:
         """Where an image came from: a picture's path, or a file and line as "a.csv, line 7"."""
-        place, number = self.origins[at]
+        place, number, _ = self.origins[at]
         return f"{place} {number}" if number else str(place)
 
     def name_of(self, label: int | str) -> str:

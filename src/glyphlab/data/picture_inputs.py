@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -74,6 +74,13 @@ class Batch:
     are_files: bool = False
     labels: Sequence[str | None] | None = None
     beside: list[File] | None = None
+    origin_of: Callable[[int], str] | None = None
+
+    def origins(self) -> list[str | None]:
+        """Each picture's path, or its file and line. A picture in memory has none."""
+        if self.are_files:
+            return [file.name for file in self.pictures]
+        return [self.origin_of and self.origin_of(at) for at in range(len(self.names))]
 
 
 def gather(source: Any) -> list[Batch]:
@@ -96,7 +103,7 @@ def gather(source: Any) -> list[Batch]:
         raise GlyphlabError(f"{data.source} holds pictures. To read them, unpack it into a folder.")
     ids = np.arange(1, len(data) + 1) if data.ids is None else data.ids
     labels = None if data.labels is None else as_texts(data.labels)
-    return [Batch(data.source, data.images, as_texts(ids), labels=labels)]
+    return [Batch(data.source, data.images, as_texts(ids), labels=labels, origin_of=data.origin)]
 
 
 def images_like(template: Template, source: Any) -> np.ndarray:

@@ -36,13 +36,15 @@ class RowSet:
     Attributes
     ----------
     pictures : (h, w, 3) bytes each, reduced to the height that learning needs
-    files, sizes, hashes : each one's name, and its (height, width) and its hash as it was given
+    files, origins : each one's name in `source`; its path, or its file and line
+    sizes, hashes : its (height, width) and its hash as it was given
     columns : other values for each row by name, for --groups
     """
 
     pictures: Sequence[np.ndarray]
     texts: list[str]
     files: list[str]
+    origins: list[str]
     sizes: np.ndarray
     hashes: np.ndarray
     source: str
@@ -56,20 +58,21 @@ class RowSet:
 
     def take(self, rows: np.ndarray) -> "RowSet":
         pictures = [self.pictures[at] for at in rows]
-        texts, files = ([values[at] for at in rows] for values in (self.texts, self.files))
-        columns = {name: values[rows] for name, values in self.columns.items()}
-        return RowSet(
-            pictures, texts, files, self.sizes[rows], self.hashes[rows], self.source, columns
+        texts, files, origins = (
+            [values[at] for at in rows] for values in (self.texts, self.files, self.origins)
         )
+        columns = {name: values[rows] for name, values in self.columns.items()}
+        sizes, hashes = self.sizes[rows], self.hashes[rows]
+        return RowSet(pictures, texts, files, origins, sizes, hashes, self.source, columns)
 
     @classmethod
     def joined(cls, parts: Sequence["RowSet"]) -> "RowSet":
-        pictures, texts, files = (
+        pictures, texts, files, origins = (
             [value for part in parts for value in getattr(part, name)]
-            for name in ("pictures", "texts", "files")
+            for name in ("pictures", "texts", "files", "origins")
         )
         sizes, hashes = np.vstack([p.sizes for p in parts]), np.hstack([p.hashes for p in parts])
-        return cls(pictures, texts, files, sizes, hashes, parts[0].source)
+        return cls(pictures, texts, files, origins, sizes, hashes, parts[0].source)
 
     def thumbnails(self) -> Dataset:
         """Small grey images of one size, in which related pictures can be found."""
@@ -86,6 +89,7 @@ class Listed:
     """Pictures that are not yet opened, and what is known of them."""
 
     pictures: list[Any]
+    origins: list[str]
     known: Texts
     source: str
 
@@ -97,7 +101,10 @@ class Listed:
         batches = gather(data)
         known = texts_of(batches, labels, None if label_column is None else str(label_column))
         pictures = [picture for batch in batches for picture in batch.pictures]
-        return cls(pictures, known, listed(dict.fromkeys(batch.source for batch in batches)))
+        places = (place for batch in batches for place in batch.origins())
+        origins = [place or f"picture {number}" for number, place in enumerate(places, 1)]
+        source = listed(dict.fromkeys(batch.source for batch in batches))
+        return cls(pictures, origins, known, source)
 
     def labelled_by(self, texts: Sequence[str], source: str) -> "Listed":
         return replace(self, known=replace(self.known, texts=list(texts), source=source))
@@ -120,7 +127,7 @@ class Listed:
     def open(self, places: Sequence[int], note: Callable[..., None], part: str = "") -> RowSet:
         """Those of these pictures that have a text and can be opened."""
         known = self.known
-        if unlabelled := [known.files[at] for at in places if known.texts[at] is None]:
+        if unlabelled := [self.origins[at] for at in places if known.texts[at] is None]:
             note(f"Left out {len(unlabelled):,} without a text: {listed(unlabelled)}")
         places, rows = [at for at in places if known.texts[at] is not None], {}
         with progress.task("Opening pictures", len(places)) as task:
@@ -137,11 +144,14 @@ class Listed:
         pictures, sizes, hashes = zip(*rows.values(), strict=True)
         texts = [normalize("NFC", " ".join(str(known.texts[at]).split())) for at in rows]
         columns = {name: values[list(rows)] for name, values in known.columns.items()}
-        files, source = [known.files[at] for at in rows], self.source + part
-        return RowSet(pictures, texts, files, np.array(sizes), np.array(hashes), source, columns)
+        files, origins = ([names[at] for at in rows] for names in (known.files, self.origins))
+        source = self.source + part
+        return RowSet(
+            pictures, texts, files, origins, np.array(sizes), np.array(hashes), source, columns
+        )
 
     def _open(self, at: int) -> tuple[np.ndarray, tuple[int, ...], np.uint64] | str:
-        name, text = self.known.files[at], str(self.known.texts[at]).strip()
+        name, text = self.origins[at], str(self.known.texts[at]).strip()
         try:
             pixels = pixels_of(self.pictures[at], 3)
         except GlyphlabError as error:

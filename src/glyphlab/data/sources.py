@@ -49,7 +49,8 @@ _SIGNATURES = {
 # Besides other programs' files, those of a run and the pictures of --show: they are never data.
 _CLUTTER = re.compile(
     r"\..*|__macosx|thumbs\.db|desktop\.ini|"
-    r"glyphlab-runs|predictions\.csv|suspect-labels\.csv|out-of-fold\.npz|.*\.seen\.png",
+    r"glyphlab-runs|(predictions|suspect-(test-)?labels|findings)\.csv|out-of-fold\.npz|"
+    r".*\.seen\.png",
     re.IGNORECASE,
 )
 

@@ -58,9 +58,10 @@ class Scheme:
         return rounds
 
     def describe(self, rounds: list[list[Split]]) -> str:
-        images = sum(map(len, rounds[0][0]))
+        train, held = map(len, rounds[0][0])
         times = f", {self.repeats} times over" if self.repeats > 1 else ""
-        return f"{method_name(rounds[0])} on {images:,} images{times}"
+        part = f"of {held:,} of" if len(rounds[0]) == 1 else "on"
+        return f"{method_name(rounds[0])} {part} {train + held:,} images{times}"
 
 
 def method_name(splits: list[Split]) -> str:

@@ -123,20 +123,21 @@ def open_all(
     spec = template.convention.spec
     images = blank_images(len(pictures), spec, source)
     opened: list[int] = []
-    changed, fault = 0, ""
+    changed, fault, sizes = 0, "", []
     with progress.task("Opening pictures", len(pictures)) as task:
         for at, picture in enumerate(pictures):
             try:
                 grey = open_one(picture, channels=spec.channels)
             except GlyphlabError as error:
                 fault = str(error)
-                if context.faults is None and context.unreadable is not None and len(pictures) > 1:
+                if context.unreadable is not None and len(pictures) > 1:
                     context.unreadable.append(fault)
                 else:
                     context.fault(fault)
             else:
                 images[len(opened)] = image = template.prepare(grey)
                 opened.append(at)
+                sizes.append(grey.shape[:2])
                 changed += image is not grey
             task.advance()
     if not opened:
@@ -145,7 +146,7 @@ def open_all(
     dataset = Dataset(
         images[: len(opened)],
         source=source,
-        origins=origins_in([pictures[at][0] for at in opened], [0] * len(opened)),
+        origins=origins_in([pictures[at][0] for at in opened], [0] * len(opened), sizes),
         convention=template.convention if framed or 2 * changed > len(opened) else None,
     )
     if changed:

@@ -113,7 +113,8 @@ class Composed:
             list(map(self.separator.join, words)),
             np.array([p.shape[:2] for p in pictures]),
         )
-        rows = RowSet(pictures, texts, names, sizes, np.zeros(count, np.uint64), self.source)
+        hashes = np.zeros(count, np.uint64)
+        rows = RowSet(pictures, texts, names, names, sizes, hashes, self.source)
         return rows, self.grouping.groups[list(firsts)]
 
 
