@@ -33,6 +33,19 @@ def load(name):
     return tuple(arrays)
 
 
+def load_pictures(name):
+    """A set with class folders in `train` and `test`, as (n, h, w, 3) bytes."""
+    from PIL import Image
+
+    classes = sorted(path.name for path in (folder(name) / "train").iterdir())
+    arrays = []
+    for split in ("train", "test"):
+        paths = sorted((folder(name) / split).glob("*/*"))
+        arrays.append(np.array([np.asarray(Image.open(path).convert("RGB")) for path in paths]))
+        arrays.append(np.array([classes.index(path.parent.name) for path in paths]))
+    return tuple(arrays)
+
+
 def draw(data, count, seed):
     """The same data with `count` random training images; with all of them if it is None."""
     if count is None:

@@ -1,7 +1,8 @@
-"""Two published PyTorch recipes for MNIST, written from their descriptions, in float32."""
+"""Published PyTorch recipes, written from their descriptions, in float32."""
 
 import math
 import time
+from itertools import pairwise
 
 import torch
 from torch import nn
@@ -58,3 +59,56 @@ def run(recipe, data, seed, *, batch, epochs, device="cpu"):
     start = time.perf_counter()
     accuracy = fit_and_score(x, y.long(), epochs)
     return Result(time.perf_counter() - start, accuracy)
+
+
+class _Residual(nn.Module):
+    def __init__(self, given, width, stride):
+        super().__init__()
+        self.body = nn.Sequential(
+            *(nn.Conv2d(given, width, 3, stride, 1, bias=False), nn.BatchNorm2d(width), nn.ReLU()),
+            *(nn.Conv2d(width, width, 3, 1, 1, bias=False), nn.BatchNorm2d(width)),
+        )
+        self.skip = nn.Identity()
+        if stride > 1:
+            self.skip = nn.Sequential(nn.Conv2d(given, width, 1, stride), nn.BatchNorm2d(width))
+
+    def forward(self, x):
+        return (self.body(x) + self.skip(x)).relu()
+
+
+def resnet18(data, seconds, seed, batch=128):
+    """He and others' ResNet-18 with its own stem, crops, mirroring, and one cycle of SGD in time.
+
+    The stem for 32x32 images takes 15 times the arithmetic, and would hardly finish an epoch.
+    """
+    torch.manual_seed(seed)
+    start = time.perf_counter()
+    x, y, x_test, y_test = map(torch.tensor, data)
+    widths = [64, 64, 64, 128, 128, 256, 256, 512, 512]
+    net = nn.Sequential(
+        *(nn.Conv2d(3, 64, 7, 2, 3, bias=False), nn.BatchNorm2d(64), nn.ReLU()),
+        nn.MaxPool2d(3, 2, 1),
+        *(_Residual(a, b, b // a) for a, b in pairwise(widths)),
+        *(nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(512, int(y.max()) + 1)),
+    ).to(memory_format=torch.channels_last)
+    optimizer = torch.optim.SGD(net.parameters(), 0.1, 0.9, weight_decay=5e-4, nesterov=True)
+
+    def scaled(images):
+        return (images.permute(0, 3, 1, 2) / 255 - 0.47) / 0.25
+
+    steps = 0
+    while (done := (time.perf_counter() - start) / seconds) < 1:
+        rows, (top, left) = torch.randint(len(x), (batch,)), torch.randint(9, (2,))
+        images = nn.functional.pad(scaled(x[rows]), [4] * 4, "reflect")
+        images = images[..., top : top + x.shape[1], left : left + x.shape[2]]
+        images = torch.where(torch.rand(batch, 1, 1, 1) < 0.5, images, images.flip(3))
+        optimizer.param_groups[0]["lr"] = 0.1 * min(done / 0.2, (1 - done) / 0.8)
+        optimizer.zero_grad()
+        nn.functional.cross_entropy(net(images), y[rows]).backward()
+        optimizer.step()
+        steps += 1
+    net.eval()
+    with torch.no_grad():
+        predicted = torch.cat([net(scaled(images)).argmax(1) for images in x_test.split(250)])
+    accuracy = (predicted == y_test).float().mean().item()
+    return Result(time.perf_counter() - start, accuracy, f"{steps * batch / len(x):.1f} epochs")

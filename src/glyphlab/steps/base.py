@@ -1,5 +1,6 @@
 """What all steps share: checking input, and predicting by running the step's graph fragment."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self
@@ -18,6 +19,7 @@ from glyphlab.graph.builder import Graph, Value
 from glyphlab.graph.runner import Runner
 from glyphlab.imaging.spec import as_stack, row_spec
 from glyphlab.steps.rules import Rule
+from glyphlab.wording import shown_size
 
 Sweep = Callable[[Any], list[np.ndarray]]
 
@@ -50,7 +52,7 @@ class Step(BaseEstimator):
     ----------
     takes : "images" if the step needs to know which pixels are neighbours
     rules : what each parameter may be
-    shape_in_ : (h, w) if fitted on images, else (d,)
+    shape_in_ : (h, w) if fitted on grey images, (h, w, 3) if on colour ones, else (d,)
     pixel_range_ : the scale of input that is to become bytes, as the training images did
     """
 
@@ -92,11 +94,10 @@ class Step(BaseEstimator):
         """`X` as the (n, d) uint8 or float32 rows that this fitted step's graph takes."""
         check_is_fitted(self)
         X, shape = _flatten(X)
-        if shape and len(self.shape_in_) == 2 and shape != self.shape_in_:
+        if shape and len(self.shape_in_) > 1 and shape != self.shape_in_:
             raise GlyphlabError(
-                "The images are {}x{}, but the model was fitted on {}x{}.".format(
-                    *shape, *self.shape_in_
-                )
+                f"The images are {shown_size(shape)}, but the model was fitted on "
+                f"{shown_size(self.shape_in_)}."
             )
         rows = validate_data(self, X, dtype="numeric", reset=False)
         if ends := getattr(self, "pixel_range_", None):
@@ -128,7 +129,7 @@ class Transform(TransformerMixin, Step):
     Attributes
     ----------
     gives : "same" if each pixel or feature stays in its place
-    shape_out_ : (h, w) or (d,)
+    shape_out_ : (h, w), (h, w, 3) or (d,)
     """
 
     gives: ClassVar[Literal["images", "vectors", "same"]] = "same"
@@ -142,7 +143,7 @@ class Transform(TransformerMixin, Step):
         return None
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn from (n, d) rows or (n, h, w) images."""
+        """Learn from (n, d) rows, or from (n, h, w) or (n, h, w, 3) images."""
         rows = self._start_fit(X)
         with cores.limit(None):
             self.shape_out_ = self._fit(sample_rows(rows, self.rows_needed()))
@@ -197,7 +198,7 @@ class Classifier(Scoring, ClassifierMixin, Step):
         raise NotImplementedError
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
-        """Learn from (n, d) rows or (n, h, w) images. Rows of weight 0 are left out."""
+        """Learn from (n, d) rows, or grey or colour images. Rows of weight 0 are left out."""
         with cores.limit(None):
             self._fit(self._examples(X, y, sample_weight, groups))
         return self
@@ -248,8 +249,8 @@ def _flatten(X: Any) -> tuple[Any, tuple[int, ...] | None]:
     if isinstance(X, list | tuple) or getattr(X, "ndim", 2) > 2:
         X = np.asarray(X)
         X = as_stack(X) if X.ndim > 2 else X
-        if X.ndim == 3:
-            return X.reshape(len(X), X.shape[1] * X.shape[2]), X.shape[1:]
+        if X.ndim == 3 or X.shape[3:] == (3,):
+            return X.reshape(len(X), math.prod(X.shape[1:])), X.shape[1:]
     return X, None
 
 
@@ -270,7 +271,8 @@ def _image_shape(d: int) -> tuple[int, int]:
         return spec.size
     if d > 64:
         raise GlyphlabError(
-            f"Rows of {d} values are not square images. Pass an array of shape (n, height, width)."
+            f"Rows of {d} values are not square images. Pass an array of shape (n, height, width),"
+            " or (n, height, width, 3) in colour."
         )
     return 1, d  # Too few values for a picture: scikit-learn's checks send such rows.
 

@@ -1,4 +1,4 @@
-"""Changed copies of (n, h, w) training images. Each keeps the images' type; edges are repeated."""
+"""Changed copies of grey or colour images. Each keeps the images' type; edges are repeated."""
 
 from functools import cache
 
@@ -14,7 +14,7 @@ _KNOTS = 4  # An elastic field is random at this many places a side, and smooth 
 
 
 def shifted(images: np.ndarray, down: int, right: int) -> np.ndarray:
-    _, h, w = images.shape
+    h, w = images.shape[1:3]
     rows, columns = np.clip(np.arange(h) - down, 0, h - 1), np.clip(np.arange(w) - right, 0, w - 1)
     return images.take(rows, axis=1).take(columns, axis=2)
 
@@ -26,7 +26,7 @@ def warped(
     elastic: float = 0,
 ) -> np.ndarray:
     """Turn anticlockwise, by one angle or one an image, and distort by about `elastic` pixels."""
-    n, h, w = images.shape
+    n, h, w = images.shape[:3]
     angles = np.broadcast_to(np.radians(degrees, dtype=np.float32), n)[:, None, None]
     knots = rng.standard_normal((2, n, _KNOTS, _KNOTS), np.float32) * np.float32(elastic)
     down, across = (resampling(_KNOTS, side).astype(np.float32) for side in (h, w))
@@ -38,8 +38,9 @@ def warped(
         shift_x, shift_y = down @ knots[:, part] @ across.T
         from_x, from_y = cos * x - sin * y[:, None] + shift_x, sin * x + cos * y[:, None] + shift_y
         grid = np.stack([from_x * (2 / w), from_y * (2 / h)], axis=-1)
-        feed = {"images": images[part, None].astype(np.float32), "grid": grid}
-        result = _sampler().run(None, feed)[0][:, 0]
+        planes = np.moveaxis(images[part].reshape(len(grid), h, w, -1), 3, 1)
+        feed = {"images": planes.astype(np.float32, order="C"), "grid": grid}
+        result = np.moveaxis(_sampler().run(None, feed)[0], 1, 3).reshape(out[part].shape)
         out[part] = result.round() if images.dtype == np.uint8 else result
 
     list(cores.thread_map(warp, cores.slices(n, max(1, 100_000 // (h * w)))))
@@ -49,7 +50,7 @@ def warped(
 @cache
 def _sampler() -> InferenceSession:
     g = Graph()
-    images = g.input("images", np.float32, ("n", 1, "h", "w"))
+    images = g.input("images", np.float32, ("n", "channels", "h", "w"))
     grid = g.input("grid", np.float32, ("n", "h", "w", 2))
     g.output("out", g.op("GridSample", images, grid, padding_mode="border"))
     return open_session(g.serialize())

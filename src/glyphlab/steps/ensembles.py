@@ -131,7 +131,7 @@ class Stack(_Ensemble):
         x, y, k = examples.x.reshape(-1, *self.shape_in_), examples.y, len(self.classes_)
         groups = examples.groups
         if groups is None:
-            groups = find_groups(x, y).groups if x.ndim == 3 else np.arange(len(y))
+            groups = find_groups(x, y).groups if x.ndim > 2 else np.arange(len(y))
         problem = Problem(x, y, groups, examples.weights, k)
         splits = fold_splits(problem, self.folds, self.seed)
         if not splits:

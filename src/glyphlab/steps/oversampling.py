@@ -33,10 +33,10 @@ def with_copies(
 
 
 def elastic_copies(images: np.ndarray, degrees: float, seed: int) -> np.ndarray:
-    """(n, h, w) images, each turned by up to `degrees` and deformed by a 28th of its side."""
+    """The images, each turned by up to `degrees` and deformed by a 28th of its side."""
     rng = np.random.default_rng(seed)
     turns = rng.uniform(-degrees, degrees, len(images))
-    return warped(images, rng, turns, elastic=min(images.shape[1:]) / 28)
+    return warped(images, rng, turns, elastic=min(images.shape[1:3]) / 28)
 
 
 def plan_copies(

@@ -17,11 +17,11 @@ _KNOTS = 5  # The elastic field blends this many random moves along each side.
 
 
 class Augmenter:
-    """For (n, h * w) rows, scaled so that the background is 0 and a typical peak is 1 or -1."""
+    """For rows of pixels, scaled so that the background is 0 and a typical peak is 1 or -1."""
 
     def __init__(self, shape: tuple[int, ...], plain: bool, generator: torch.Generator) -> None:
-        self._shape, self._plain, self._generator = shape, plain, generator
-        down, across = (torch.linspace(-1, 1, side) for side in shape)
+        self._shape, self._plain, self._generator = shape[:2], plain, generator
+        down, across = (torch.linspace(-1, 1, side) for side in self._shape)
         y, x = torch.meshgrid(down, across, indexing="ij")
         bumps = torch.einsum("ay,bx->abyx", _bumps(down), _bumps(across)).flatten(0, 1)
         # Every warp is a sum of these, so one matrix product lays out a batch's sampling grids.
@@ -29,13 +29,13 @@ class Augmenter:
         self._fields = fields.flatten(1).to(generator.device)
 
     def __call__(self, rows: Tensor, strength: float) -> Tensor:
-        images = self._warp(rows.view(-1, 1, *self._shape), strength)
+        images = self._warp(rows.view(len(rows), *self._shape, -1).permute(0, 3, 1, 2), strength)
         stroke, gain, lift = self._draw(strength, 3, len(rows), 1, 1, 1)
         if self._plain:
             images = restroke(images, stroke * _STROKE)
         else:
             images += lift * _BRIGHTNESS
-        return images.mul_((gain * _BRIGHTNESS).exp()).flatten(1)
+        return images.mul_((gain * _BRIGHTNESS).exp()).permute(0, 2, 3, 1).flatten(1)
 
     def _draw(self, limit: float, *shape: int) -> Tensor:
         return self._fields.new_empty(shape).uniform_(-limit, limit, generator=self._generator)

@@ -61,12 +61,16 @@ class Network(Classifier):
         """The input that the network sees as 0: the background, so that padding continues it."""
         return np.median(self._borders(sample))
 
+    def _image_shape(self) -> tuple[int, ...]:
+        """(h, w, channels)."""
+        return (*self.shape_in_, 1)[:3]
+
     def _held_share(self) -> float | None:
         return self.validation
 
     def _fit(self, examples: Examples) -> None:
         name = type(self).__name__
-        shape = (*self.shape_in_, 1) if self.takes == "images" else (self.n_features_in_,)
+        shape = self._image_shape() if self.takes == "images" else (self.n_features_in_,)
         architecture = Architecture(shape, [*self._hidden_layers(), Layer(len(self.classes_))])
         if architecture.parameters() > MAX_PARAMETERS:
             raise GlyphlabError(
@@ -92,7 +96,7 @@ class Network(Classifier):
         from glyphlab.data.analysis.duplicates import near_duplicate_groups
         from glyphlab.validation.splits import holdout
 
-        if groups is None and len(self.shape_in_) == 2:
+        if groups is None and len(self.shape_in_) > 1:
             groups = near_duplicate_groups(examples.x.reshape(-1, *self.shape_in_), examples.y)
         return holdout(examples.y, groups, share, self.seed)
 
@@ -102,7 +106,7 @@ class Network(Classifier):
 
     def _augmentation(self, sample: np.ndarray, strength: float | None) -> Augmentation | None:
         """Changes of this strength, or for None, of one that suits the images."""
-        if strength == 0 or min(self.shape_in_) < 8:  # In a tinier image, a pixel is a feature.
+        if strength == 0 or min(self.shape_in_[:2]) < 8:  # In a tinier image, a pixel is a feature.
             return None
         ink = np.abs(sample - self.scaling_.offset) > 0.1 * self.scaling_.scale
         plain = bool(self._borders(ink).mean() < 0.25)

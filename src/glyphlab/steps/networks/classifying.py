@@ -72,8 +72,7 @@ class _Classifying(Loop):
         self._batches, self._held, self._rng = batches, held, rng
         self._generator = torch.Generator(batches.device).manual_seed(int(rng.integers(2**32)))
         if plan.augmentation:
-            shape = architecture.shape[:2]
-            self._augment = Augmenter(shape, plan.augmentation.plain, self._generator)
+            self._augment = Augmenter(architecture.shape, plan.augmentation.plain, self._generator)
 
     def _chunks(self) -> Iterator[Iterable[Batch]]:
         for x, y, weights in self._batches.epoch(self._rng):

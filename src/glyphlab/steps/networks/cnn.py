@@ -56,7 +56,7 @@ class CNN(Network):
 
     def _hidden_layers(self) -> list[Layer]:
         layers: list[Layer] = []
-        shape: Shape = (*self.shape_in_, 1)
+        shape: Shape = self._image_shape()
 
         def convolve(units: int, size: int, halve_above: float = math.inf) -> Shape:
             height, width, _ = shape
@@ -104,12 +104,14 @@ class CNN(Network):
         )
 
     def emit(self, g: Graph, x: Value) -> Value:
-        height, width, _ = self.architecture_.shape
+        height, width, channels = shape = self.architecture_.shape
         shifted = self.kept_epoch_ >= 3 and min(height, width) >= 16
         views = self.views or (3 if shifted else 1)
         if views == 1:
             return super().emit(g, x)
-        padded = np.pad(np.arange(height * width).reshape(height, width), 1, mode="edge")
+        padded = np.pad(
+            np.arange(math.prod(shape)).reshape(shape), [(1, 1), (1, 1), (0, 0)], "edge"
+        )
         pixels = [padded[1 - down :, 1 - right :][:height, :width] for down, right in _SHIFTS]
-        scores = super().emit(g, x.take(pixels[:views]).reshape(height * width))
+        scores = super().emit(g, x.take(pixels[:views]).reshape(height * width * channels))
         return scores.reshape(views, len(self.classes_)).reduce("Mean", 1, keep=False)

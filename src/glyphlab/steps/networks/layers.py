@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from glyphlab.graph.builder import Graph, Value
+from glyphlab.steps.transforms.channels import channels_first
 
 Shape = tuple[int, ...]
 Pair = tuple[int, int]
@@ -122,7 +123,7 @@ class Architecture:
     def emit(self, g: Graph, x: Value, weights: Weights) -> Value:
         """Logits for scaled float32 input: (n, d) rows, or (n, channels, h, w) for a map."""
         if len(self.shape) == 3 and not self.layers[-1].kernel:
-            x = x.reshape(1, *self.shape[:2])
+            x = channels_first(x, self.shape)
         for layer, shape, (matrix, bias) in zip(self.layers, self.shapes(), weights, strict=False):
             before = x
             if len(shape) == 3:  # ONNX keeps channels first.

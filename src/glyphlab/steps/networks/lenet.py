@@ -47,7 +47,7 @@ class LeNet(Network):
     device: Device = "auto"
 
     def _hidden_layers(self) -> list[Layer]:
-        layers, shape = [], (*self.shape_in_, 1)
+        layers, shape = [], self._image_shape()
         for units in self.filters:
             height, width = shape[:2]
             # A side too short for the kernel and the pool is padded; a single pixel is not pooled.

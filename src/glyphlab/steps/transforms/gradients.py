@@ -7,6 +7,7 @@ import numpy as np
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Transform
 from glyphlab.steps.rules import POSITIVE, whole, with_parameters
+from glyphlab.steps.transforms.channels import grey
 from glyphlab.steps.transforms.resizing import resize, scaled_shape
 
 _SIDES = (24, 64)  # Smaller images are enlarged first, and larger ones shrunk.
@@ -40,9 +41,10 @@ class Gradients(Transform):
         return (self.directions * self.grid**2,)
 
     def emit(self, g: Graph, x: Value) -> Value:
-        h, w = scaled_shape(self.shape_in_, int(np.clip(max(self.shape_in_), *_SIDES)))
+        size = self.shape_in_[:2]
+        h, w = scaled_shape(size, int(np.clip(max(size), *_SIDES)))
         g.limit_batch(32 * 28 * 28 // (h * w))
-        images = resize(x.cast(), self.shape_in_, (h, w)).reshape(1, h, w)
+        images = resize(grey(x, self.shape_in_), size, (h, w)).reshape(1, h, w)
         images = g.op("Pad", images, np.array([0, 0, 1, 1, 0, 0, 1, 1]), mode="edge")
         slopes, narrowing = _direction_filters(self.directions)
         edges = g.op("Relu", g.op("Conv", g.op("Relu", g.op("Conv", images, slopes)), narrowing))

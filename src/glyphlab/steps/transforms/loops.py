@@ -27,10 +27,11 @@ class Loops(InkTransform):
         return (x.shape[1] + 1,)
 
     def emit(self, g: Graph, x: Value) -> Value:
-        ink, _ = self._ink(g, x)
+        h, w = size = self.shape_in_[:2]
+        ink = self._strongest(self._ink(g, *self._planes(g, x)), h * w)
         limit = g.op("Max", ink.reduce("Max", 1) * self.threshold, 1e-30)
-        paper = g.op("Less", ink, limit, dtype=bool).cast().reshape(*self.shape_in_)
-        count = _count_enclosed(g, paper, self.shape_in_)
+        paper = g.op("Less", ink, limit, dtype=bool).cast().reshape(h, w)
+        count = _count_enclosed(g, paper, size)
         if x.is_bytes:
             count = g.op("Min", count, 255.0).cast(np.uint8)
         return g.op("Concat", x, count, axis=1)

@@ -1,11 +1,13 @@
 """Normalising a symbol's position, slant and size by the moments of its ink."""
 
+import math
 from typing import Annotated, Any
 
 import numpy as np
 
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.rules import POSITIVE, whole, with_parameters
+from glyphlab.steps.transforms.channels import as_rows, channel_count
 from glyphlab.steps.transforms.ink import InkTransform
 from glyphlab.steps.transforms.resizing import resize, scaled_shape
 
@@ -30,14 +32,15 @@ class Moments(InkTransform):
 
     def _fit(self, x: np.ndarray) -> tuple[int, ...]:
         super()._fit(x)
-        return self.size, self.size
+        return self.size, self.size, *self.shape_in_[2:]
 
     def emit(self, g: Graph, x: Value) -> Value:
-        ink, _ = self._ink(g, x)
+        ink, size = self._ink(g, *self._planes(g, x)), self.shape_in_[:2]
         # Interpolation skips pixels when it shrinks much, and thin strokes would break up.
-        shape = scaled_shape(self.shape_in_, min(max(self.shape_in_), 3 * self.size // 2))
-        ink = resize(ink, self.shape_in_, shape)
-        centre_x, centre_y, slant, width, height = _measure(g, ink, shape)
+        shape = scaled_shape(size, min(max(size), 3 * self.size // 2))
+        ink = resize(ink, size, shape)
+        strongest = self._strongest(ink, math.prod(shape))
+        centre_x, centre_y, slant, width, height = _measure(g, strongest, shape)
         # A narrow symbol is widened only part of the way, so that a 1 does not become a block.
         longer = g.op("Max", width, height)
 
@@ -47,7 +50,7 @@ class Moments(InkTransform):
 
         step_x, step_y = extent(width), extent(height)
         mapping = (centre_x, step_x, slant * step_y, centre_y, step_y)
-        return _resample(g, ink, shape, self.shape_out_, mapping)
+        return as_rows(_resample(g, ink, shape, self.shape_out_, mapping), self.shape_out_)
 
 
 class Deskew(InkTransform):
@@ -56,11 +59,13 @@ class Deskew(InkTransform):
     gives = "images"
 
     def emit(self, g: Graph, x: Value) -> Value:
-        ink, paper = self._ink(g, x)
-        centre_x, centre_y, slant, _, _ = _measure(g, ink, self.shape_in_)
+        (planes, paper), shape = self._planes(g, x), self.shape_in_
+        ink = self._strongest(self._ink(g, planes, paper), shape[0] * shape[1])
+        centre_x, centre_y, slant, _, _ = _measure(g, ink, shape[:2])
         one = slant * 0 + 1
         mapping = (centre_x, one, slant, centre_y, one)
-        return _resample(g, x.cast() - paper, self.shape_in_, self.shape_in_, mapping) + paper
+        upright = _resample(g, planes - paper, shape[:2], shape, mapping)
+        return as_rows(upright + paper.reshape(channel_count(shape), 1, 1), shape)
 
 
 def _coordinates(shape: tuple[int, ...]) -> Any:
@@ -72,7 +77,7 @@ def _coordinates(shape: tuple[int, ...]) -> Any:
 def _measure(g: Graph, ink: Value, shape: tuple[int, ...]) -> tuple[Value, ...]:
     """The ink's centre x and y, its slant, and its deviations across and down once upright."""
     x, y = _coordinates(shape)
-    sums = ink.reshape(len(x)) @ np.column_stack([x * 0 + 1, x, y, x * x, x * y, y * y])
+    sums = ink @ np.column_stack([x * 0 + 1, x, y, x * x, x * y, y * y])
     means = sums / g.op("Max", sums.take([0]), 1e-30)  # A blank image has no mass.
     mean_x, mean_y, xx, xy, yy = (means.take([i]) for i in range(1, 6))
     # A pixel is a square, not a point. Its own variance keeps thin lines from vanishing.
@@ -88,10 +93,13 @@ def _measure(g: Graph, ink: Value, shape: tuple[int, ...]) -> tuple[Value, ...]:
 def _resample(
     g: Graph, images: Value, old: tuple[int, ...], new: tuple[int, ...], mapping: tuple[Value, ...]
 ) -> Value:
-    """With `mapping` (a, b, c, d, e), new pixel (x, y) is old pixel (a + bx + cy, d + ey)."""
-    x, y = _coordinates(new)
+    """With `mapping` (a, b, c, d, e), new pixel (x, y) is old pixel (a + bx + cy, d + ey).
+
+    `images` has a row for each channel. The result is (n, channels, h, w).
+    """
+    x, y = _coordinates(new[:2])
     basis = np.zeros((5, len(x), 2))
     basis[:3, :, 0] = np.stack([x * 0 + 1, x, y]) * 2 / old[1]  # GridSample counts from -1 to 1.
     basis[3:, :, 1] = np.stack([x * 0 + 1, y]) * 2 / old[0]
     grid = g.op("Concat", *mapping, axis=1) @ basis.reshape(5, -1)
-    return g.op("GridSample", images.reshape(1, *old), grid.reshape(*new, 2)).reshape(len(x))
+    return g.op("GridSample", images.reshape(channel_count(new), *old), grid.reshape(*new[:2], 2))
