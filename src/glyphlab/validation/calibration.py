@@ -1,10 +1,11 @@
 """Making a model's confidence match its accuracy, without changing any answer."""
 
 import numpy as np
-from scipy.optimize import minimize, minimize_scalar
-from scipy.special import log_softmax, softmax
+
+from glyphlab.validation.softmax import log_softmax, softmax
 
 _WORTH_A_PARAMETER = 3.0  # The gain in log likelihood that a second number must bring.
+_NEGLIGIBLE = 1e-6  # A gain in log likelihood that is not worth another step.
 
 
 def smoothed_targets(truth: np.ndarray, class_count: int) -> np.ndarray:
@@ -15,15 +16,10 @@ def smoothed_targets(truth: np.ndarray, class_count: int) -> np.ndarray:
 
 def fit_inverse_temperature(scores: np.ndarray, truth: np.ndarray) -> float:
     """The factor for held-out (n, classes) scores whose softmax has the lowest log loss."""
-    targets = smoothed_targets(truth, scores.shape[1])
     scores = scores.astype(np.float64)
     unit = np.ptp(scores, axis=1).mean() or 1.0
-
-    def loss(log_factor: float) -> float:
-        return -(targets * log_softmax(scores * (np.exp(log_factor) / unit), axis=1)).sum()
-
-    best = minimize_scalar(loss, bounds=(-4, 8), method="bounded", options={"xatol": 1e-3})
-    return float(np.exp(best.x) / unit)
+    factors, _ = _fit_factors(scores[None] / unit, truth, [1.0], [np.exp(-4)], [np.exp(8)])
+    return float(factors[0] / unit)
 
 
 def fit_calibration(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
@@ -33,23 +29,49 @@ def fit_calibration(scores: np.ndarray, truth: np.ndarray) -> tuple[float, float
     factor would have to be timid for their sake, so the boost weighs the shares themselves.
     """
     inverse_temperature = fit_inverse_temperature(scores, truth)
-    targets = smoothed_targets(truth, scores.shape[1])
     scores = scores.astype(np.float64)
-    terms = scores * inverse_temperature, softmax(scores, axis=1)
-
-    def loss(factors: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = log_softmax(factors[0] * terms[0] + factors[1] * terms[1], axis=1)
-        errors = np.exp(logs) - targets
-        return -(targets * logs).sum(), np.array([(errors * term).sum() for term in terms])
-
-    start = np.array([1.0, 0.0])
-    best = minimize(loss, start, jac=True, bounds=[(0.05, 2), (0, 200)], tol=1e-5)
-    if loss(start)[0] - best.fun < _WORTH_A_PARAMETER:
+    terms = np.array([scores * inverse_temperature, softmax(scores)])
+    (factor, boost), gain = _fit_factors(terms, truth, [1.0, 0.0], [0.05, 0], [2, 200])
+    if gain < _WORTH_A_PARAMETER:
         return inverse_temperature, 0.0
-    return float(inverse_temperature * best.x[0]), float(best.x[1])
+    return float(inverse_temperature * factor), float(boost)
 
 
 def calibrated(scores: np.ndarray, inverse_temperature: float, boost: float) -> np.ndarray:
     """(n, classes) probabilities, as a saved model computes them."""
     scores = scores.astype(np.float64)
-    return softmax(scores * inverse_temperature + softmax(scores, axis=1) * boost, axis=1)
+    return softmax(scores * inverse_temperature + softmax(scores) * boost)
+
+
+def _fit_factors(
+    terms: np.ndarray, truth: np.ndarray, start: list[float], low: list[float], high: list[float]
+) -> tuple[np.ndarray, float]:
+    """The factors for a sum of (terms, n, classes) scores, and their gain in log likelihood.
+
+    The loss is convex, so Newton's method finds its least within the bounds in a few steps.
+    """
+    targets = smoothed_targets(truth, terms.shape[2])
+
+    def loss_at(factors: np.ndarray) -> tuple[float, np.ndarray]:
+        logs = log_softmax(np.tensordot(factors, terms, 1))
+        return -float(np.vdot(targets, logs)), logs
+
+    factors = np.array(start)
+    first, logs = loss_at(factors)
+    loss = first
+    while True:
+        shares = np.exp(logs)
+        slope = np.tensordot(terms, shares - targets, 2)
+        centred = terms - np.einsum("tnc,nc->tn", terms, shares)[..., None]
+        curvature = np.einsum("snc,tnc,nc->st", centred, centred, shares)
+        free = np.where(slope > 0, factors > low, factors < high)
+        step = -np.linalg.pinv(curvature * np.outer(free, free)) @ slope
+        while -slope @ step > _NEGLIGIBLE:
+            tried = (factors + step).clip(low, high)
+            after, logs = loss_at(tried)
+            if after < loss:
+                factors, loss = tried, after
+                break
+            step /= 2
+        else:
+            return factors, first - loss

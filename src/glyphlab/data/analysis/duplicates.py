@@ -35,12 +35,19 @@ def near_duplicate_groups(images: np.ndarray, labels: np.ndarray | None = None) 
 
 
 def linked(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
-    """The connected set of each of `count` things, given the two ends of each link."""
-    from scipy.sparse import coo_array  # Slow to import, and predicting needs only the hashes.
-    from scipy.sparse.csgraph import connected_components
+    """The connected set of each of `count` things, given the two ends of each link.
 
-    graph = coo_array((np.ones(len(first)), (first, second)), shape=(count, count))
-    return connected_components(graph, directed=False)[1]
+    Each round hangs every linked root under a lower one, which at least halves their number in
+    two rounds. SciPy's search would take longer to import.
+    """
+    roots = np.arange(count)
+    while (apart := first != second).any():
+        first, second = first[apart], second[apart]
+        np.minimum.at(roots, np.maximum(first, second), np.minimum(first, second))
+        while not np.array_equal(higher := roots[roots], roots):
+            roots = higher
+        first, second = roots[first], roots[second]
+    return _codes(roots)
 
 
 def _codes(values: np.ndarray) -> np.ndarray:
