@@ -16,7 +16,13 @@ from glyphlab.training.rows.choice import choose_rows
 def train(
     data: options.Data,
     model: Annotated[
-        str | None, Option("By default quick; see glyphlab models.", "RECIPE", ("--model", "-m"))
+        Any,
+        Option(
+            "By default quick; see glyphlab models.",
+            "RECIPE",
+            ("--model", "-m"),
+            python="Or an estimator made of glyphlab's steps.",
+        ),
     ] = None,
     *,
     rows: options.Rows = None,
@@ -68,11 +74,12 @@ def train(
                 train_rows(session, chosen, test, groups, loading, settings), row_page
             )
 
+        from glyphlab.recipes.naming import recipe_of
         from glyphlab.training import assemble, budgeting, problems, robustness, scoring
         from glyphlab.training.crossvalidation import CrossValidator, Outcome, checked
         from glyphlab.validation.schemes import default_splits
 
-        recipe = checked("quick" if model is None else model, seed, device)
+        recipe = checked("quick" if model is None else recipe_of(model), seed, device)
         training = problems.load_problem(data, groups, positive, loading, note)
         unseen = problems.load_unseen_sets(training, test, predict, like, groups, loading, note)
         splits = default_splits(training.problem, seed, cross_validate=check_labels)

@@ -1,6 +1,6 @@
 """Search a recipe's parameters, and train the winner."""
 
-from typing import Annotated, Unpack
+from typing import Annotated, Any, Unpack
 
 from glyphlab import options
 from glyphlab.options import Option, command
@@ -13,7 +13,13 @@ from glyphlab.results.session import running
 def tune(
     data: options.Data,
     model: Annotated[
-        str, Option("With lists of values to try.", "RECIPE", ("--model", "-m"))
+        Any,
+        Option(
+            "With lists of values to try.",
+            "RECIPE",
+            ("--model", "-m"),
+            python="Or an estimator made of glyphlab's steps.",
+        ),
     ] = "quick",
     *,
     search: Annotated[
@@ -44,12 +50,13 @@ def tune(
     A recipe without lists is searched in its default spaces. A fifth of the images is kept out of
     the search, and gives the winner's validation score. The saved model is trained on all.
     """
+    from glyphlab.recipes.naming import recipe_of
     from glyphlab.training import assemble, problems, robustness, scoring, tuning
     from glyphlab.training.crossvalidation import CrossValidator, Outcome
     from glyphlab.validation.schemes import Scheme
 
     scheme = Scheme(folds, repeats, holdout, sample)
-    plan = tuning.plan_search(model, search, trials, refine, seed, device)
+    plan = tuning.plan_search(recipe_of(model), search, trials, refine, seed, device)
     with running("tune", out, report, jobs, verbose) as session:
         note = session.note
         training = problems.load_problem(data, groups, positive, loading, note)
