@@ -44,6 +44,12 @@ def test_a_searchs_winner_is_trained_and_named(digits):
         glyphlab.train((x, y), search)
 
 
+def test_a_comparison_names_only_our_own_estimators_by_their_recipes(digits):
+    models = [make("knn(1)"), "knn(k=1)", make_pipeline(PCA(5), make("knn"))]
+    run = glyphlab.compare((digits[0][:100], digits[1][:100]), models, folds=2, report=False)
+    assert set(run.candidates) == {"knn(k=1)", "PCA(n_components=5) | KNN()"}
+
+
 def test_tuning_an_estimator_keeps_what_it_sets(digits):
     run = glyphlab.tune((digits[0][:100], digits[1][:100]), make("knn(3)"), folds=2, report=False)
     assert run["recipe"].startswith("knn(k=3, weights=")

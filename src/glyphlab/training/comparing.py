@@ -2,6 +2,7 @@
 
 import importlib.util
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain, count
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from glyphlab import progress
 from glyphlab.errors import GlyphlabError
+from glyphlab.recipes.naming import ForeignEstimator, recipe_of
 from glyphlab.results.classification import ClassifierRun
 from glyphlab.results.selection import Comparison, rank
 from glyphlab.training.crossvalidation import CrossValidator, Estimate, Trial, checked
@@ -30,6 +32,9 @@ def line_up(models: Any, seed: int, device: str | None) -> dict[str, Any]:
     alone = isinstance(models, str) or hasattr(models, "fit") or not isinstance(models, Iterable)
     found: dict[str, Any] = {}
     for model in [models] if alone else models:
+        if hasattr(model, "get_params"):
+            with suppress(ForeignEstimator):
+                model = recipe_of(model)
         if isinstance(model, str):
             found[checked(model, seed, device)] = None
         else:
