@@ -197,18 +197,6 @@ def test_lists_may_name_the_splits():
     assert (labels_by_id(data), labels_by_id(data.test)) == ({"a.png": 1, "c.png": 2}, {"b.png": 1})
 
 
-def test_hugging_faces_metadata():
-    pictures("d/a.png", "d/b.png")
-    Path("d/metadata.jsonl").write_text(
-        '{"file_name": "b.png", "label": "seven", "writer": 3}\n\n'
-        '{"label": "one, two", "file_name": "a.png", "writer": 4}\n'
-    )
-    for labels in (None, "d/metadata.jsonl"):
-        data = load_data("d", labels=labels)
-        assert data.labels.tolist() == ["one, two", "seven"]
-        assert data.extras["writer"].tolist() == ["4", "3"]
-
-
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -18,7 +18,7 @@ from glyphlab.data.labels.lists import with_label_file
 from glyphlab.data.labels.values import class_names_for, text_array
 from glyphlab.data.matching import Template, resized
 from glyphlab.data.options import LoadOptions, parse_range, parse_size
-from glyphlab.data.sources import in_folder, in_zip, on_disk
+from glyphlab.data.sources import files_in, on_disk
 from glyphlab.errors import GlyphlabError, did_you_mean
 from glyphlab.files import exists, is_file, user_path
 from glyphlab.imaging.spec import ImageSpec
@@ -123,13 +123,7 @@ def _raw(source: Any) -> bool:
     if not _is_path(source) or not exists(source):
         return False
     path = user_path(source)
-    if path.is_dir():
-        files = in_folder(path)[0]
-    elif path.suffix.lower() == ".zip":
-        with in_zip(on_disk(path)) as (files, _):
-            pass
-    else:
-        return path.is_file() and on_disk(path).named_kind == "picture"
+    files = files_in(path) or ([on_disk(path)] if path.is_file() else [])
     return 2 * sum(file.named_kind == "picture" for file in files) > len(files)
 
 

@@ -10,11 +10,12 @@ import numpy as np
 
 from glyphlab.data.context import LoadContext
 from glyphlab.data.formats.arrays import as_array, stack_to_bytes
+from glyphlab.data.formats.discovery import data_files
 from glyphlab.data.formats.picture_sets import open_one, pages_of
 from glyphlab.data.labels.values import as_texts
 from glyphlab.data.load import load_data
 from glyphlab.data.matching import Template
-from glyphlab.data.sources import File, in_folder, on_disk
+from glyphlab.data.sources import File, files_in, on_disk
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import exists, is_file, user_path
 from glyphlab.imaging.convention import DETAIL
@@ -84,7 +85,7 @@ class Batch:
 
 
 def gather(source: Any) -> list[Batch]:
-    """The batches in a picture, a folder, anything that `load_data` reads, or a list of those."""
+    """The batches in a picture, a folder, a zip, anything that `load_data` reads, or a list."""
     if isinstance(source, list):
         return [batch for item in source for batch in gather(item)]
     is_path = isinstance(source, str | os.PathLike)
@@ -92,9 +93,9 @@ def gather(source: Any) -> list[Batch]:
         return [Batch(pages[0].id, pages, [page.id for page in pages], True)]
     if is_one_picture(source):
         return [Batch("picture", [source], ["picture"])]
-    if is_path and exists(source) and (folder := user_path(source)).is_dir():
-        files, kinds = in_folder(folder)[0], ("picture", "pdf")
-        if any(file.named_kind in kinds for file in files):
+    if is_path and exists(source):
+        files, kinds = files_in(folder := user_path(source)), ("picture", "pdf")
+        if any(f.named_kind in kinds for f in files) and (folder.is_dir() or not data_files(files)):
             pages = pages_of(file for file in files if file.named_kind in kinds)
             beside = [file for file in files if file.named_kind not in kinds]
             return [Batch(str(folder), pages, [page.id for page in pages], True, beside=beside)]

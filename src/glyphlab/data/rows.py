@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 from unicodedata import category, normalize
 
@@ -16,7 +17,7 @@ from glyphlab.data.analysis.duplicates import image_hashes
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.labels.texts import Texts, texts_of
 from glyphlab.data.picture_inputs import Batch, gather, is_one_picture, pixels_of
-from glyphlab.data.sources import SUFFIXES
+from glyphlab.data.sources import SUFFIXES, is_zip
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import exists, user_path
 from glyphlab.wording import listed, quoted
@@ -26,7 +27,7 @@ _KEPT_HEIGHT = 64  # Twice what a row model sees.
 _THUMBNAIL = 48, 16
 _WIDE = 1.3
 _OPEN_VOCABULARY = 0.1  # The share of pictures whose label no other has.
-_LISTS = (".csv", ".tsv", ".txt", ".jsonl")
+_LISTS = (".csv", ".tsv", ".txt", ".json", ".jsonl", "metadata.parquet")
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +107,7 @@ class Listed:
         source = listed(dict.fromkeys(batch.source for batch in batches))
         return cls(pictures, origins, known, source)
 
-    def labelled_by(self, texts: Sequence[str], source: str) -> "Listed":
+    def labelled_by(self, texts: Sequence[str | None], source: str) -> "Listed":
         return replace(self, known=replace(self.known, texts=list(texts), source=source))
 
     def by_names(self) -> "Listed":
@@ -180,12 +181,16 @@ def are_wide(pictures: Sequence[Any], symbol: float = 1) -> bool:
 
 
 def is_pictures(data: Any) -> bool:
-    """Whether it is pictures that keep their sizes: in folders or a list, or with texts."""
+    """Whether it is pictures that keep their sizes: in folders, zips or a list."""
     data = data[0] if isinstance(data, tuple) else data
     first = data[0] if isinstance(data, list) and data else data
-    if isinstance(first, str | os.PathLike) and exists(first) and user_path(first).is_dir():
-        names = (name for _, _, files in os.walk(user_path(first)) for name in files)
-        return any(name.lower().endswith(SUFFIXES["picture"]) for name in names)
+    if isinstance(first, str | os.PathLike) and exists(first):
+        path = user_path(first)
+        if is_zip(path):
+            return any(name.endswith(SUFFIXES["picture"]) for name in _zipped_names(path))
+        if path.is_dir():
+            names = (name for _, _, files in os.walk(path) for name in files)
+            return any(name.lower().endswith(SUFFIXES["picture"]) for name in names)
     return isinstance(data, list) and is_one_picture(first)
 
 
@@ -196,7 +201,23 @@ def may_be_rows(data: Any, labels: Any) -> bool:
     if labels is not None or isinstance(data, tuple):
         return True
     first = data[0] if isinstance(data, list) else data
-    return isinstance(first, str | os.PathLike) and _has_texts(user_path(first))
+    if not isinstance(first, str | os.PathLike):
+        return False
+    if not is_zip(path := user_path(first)):
+        return _has_texts(path)
+    names = _zipped_names(path)
+    folders = {name.rpartition("/")[0] for name in names if name.endswith(SUFFIXES["picture"])}
+    return len(folders) == 1 or any(name.endswith(_LISTS) for name in names)
+
+
+def _zipped_names(path: Path) -> list[str]:
+    import zipfile
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return [name.lower() for name in archive.namelist() if "__MACOSX" not in name]
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):  # Loading it says what is wrong.
+        return []
 
 
 def _has_texts(folder: os.PathLike[str], depth: int = 2) -> bool:

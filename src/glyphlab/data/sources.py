@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import os
 import re
+import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -29,7 +30,8 @@ SUFFIXES = {
     "parquet": (".parquet",),
     "table": (".csv", ".tsv"),
     "text": (".txt",),
-    "jsonl": (".jsonl",),
+    "json": (".json", ".jsonl"),
+    "zip": (".zip", ".tm"),
     "picture": (
         *(".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp"),
         *(".pgm", ".pbm", ".ppm", ".heic", ".heif", ".avif"),
@@ -210,9 +212,8 @@ def in_folder(root: Path) -> tuple[list[File], list[str]]:
     return _in_order(files), sorted(skipped)
 
 
-@contextmanager
-def in_zip(file: File) -> Iterator[tuple[list[File], list[str]]]:
-    """Like `in_folder`. Nothing is extracted: the files can be read inside the block."""
+def in_zip(file: File) -> tuple[list[File], list[str]]:
+    """Like `in_folder`. Nothing is extracted: the zip stays open while any of its files is held."""
     import zipfile
 
     def open_member(name: str, member: zipfile.ZipInfo) -> IO[bytes]:
@@ -223,7 +224,8 @@ def in_zip(file: File) -> Iterator[tuple[list[File], list[str]]]:
                 f"{name} has a password, or is packed by an unusual method. Unpack the zip first."
             ) from error
 
-    with file.open() as stream:
+    with _explained(file.name):
+        weakref.finalize(open_member, (stream := file.open_raw()).close)
         try:
             archive = zipfile.ZipFile(stream)
         except (ValueError, NotImplementedError) as error:
@@ -238,7 +240,20 @@ def in_zip(file: File) -> Iterator[tuple[list[File], list[str]]]:
             elif parts and parts[-1]:
                 name = "/".join((file.name, *parts))
                 files.append(File(name, parts, partial(open_member, name, member)))
-        yield _in_order(files), sorted(skipped)
+    return _in_order(files), sorted(skipped)
+
+
+def files_in(path: Path) -> list[File]:
+    """The files of a folder, or of what is named as a zip. Anything else has none."""
+    if path.is_dir():
+        return in_folder(path)[0]
+    return in_zip(on_disk(path))[0] if is_zip(path) else []
+
+
+def is_zip(path: Path) -> bool:
+    return (
+        path.suffix.lower() in SUFFIXES["zip"] and path.is_file() and on_disk(path).kind() == "zip"
+    )
 
 
 def _in_order(files: list[File]) -> list[File]:

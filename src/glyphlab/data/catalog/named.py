@@ -106,11 +106,10 @@ def _emnist(name: str) -> Arrays:
         arrays = [read_array(on_disk(path)) for path in loose if path]
     else:
         (archive,) = _files("emnist", ("gzip.zip",))
-        with in_zip(archive) as (members, _):
-            by_name = {member.parts[-1]: member for member in members}
-            if missing := [file for file in wanted if file not in by_name]:
-                raise GlyphlabError(f"{archive.name} lacks {missing[0]}. Remove it, and try again.")
-            arrays = [read_array(by_name[file]) for file in wanted]
+        by_name = {member.parts[-1]: member for member in in_zip(archive)[0]}
+        if missing := [file for file in wanted if file not in by_name]:
+            raise GlyphlabError(f"{archive.name} lacks {missing[0]}. Remove it, and try again.")
+        arrays = [read_array(by_name[file]) for file in wanted]
     return [array.swapaxes(1, 2) if array.ndim == 3 else array for array in arrays]  # Stored so.
 
 

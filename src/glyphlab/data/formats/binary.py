@@ -1,10 +1,10 @@
-"""Arrays in IDX and .npy files. A header is believed only as far as the file bears it out."""
+"""IDX, .npy and Parquet files. A header is believed only as far as the file bears it out."""
 
 import io
 import math
 import struct
 from collections.abc import Sequence
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
@@ -45,11 +45,31 @@ def stored_array(file: File, wanted: Sequence[str]) -> np.ndarray | None:
     """The array in an IDX, .npy or .npz file; None if `file` is text."""
     if (kind := file.kind()) != "zip":
         return read_array(file) if kind in ("idx", "npy") else None
-    with in_zip(file) as (members, _):
-        found = [m for m in members if bare(m.base.removesuffix(".npy")) in wanted] or members
-        if len(found) != 1:
-            raise GlyphlabError(f"{file.name} should hold one array, or one called {wanted[0]}.")
-        return read_array(found[0])
+    members = in_zip(file)[0]
+    found = [m for m in members if bare(m.base.removesuffix(".npy")) in wanted] or members
+    if len(found) != 1:
+        raise GlyphlabError(f"{file.name} should hold one array, or one called {wanted[0]}.")
+    return read_array(found[0])
+
+
+def parquet_table(file: File) -> Any:
+    """The Arrow table in a Parquet file."""
+    import pyarrow
+    from pyarrow import parquet
+
+    with file.open() as stream:
+        try:
+            stored, packed = parquet.ParquetFile(stream), stream.seek(0, 2)
+            groups = map(stored.metadata.row_group, range(stored.num_row_groups))
+            check_unpacked(file.name, sum(group.total_byte_size for group in groups), packed)
+            batches, size = [], 0
+            # That size counts a repeated value once, so the true one is counted too.
+            for batch in stored.iter_batches(max(64, 8 * stored.metadata.num_columns)):
+                batches.append(batch)
+                check_unpacked(file.name, size := size + batch.get_total_buffer_size(), packed)
+            return pyarrow.Table.from_batches(batches, stored.schema_arrow).combine_chunks()
+        except pyarrow.ArrowException as error:
+            raise OSError(error) from error
 
 
 def _npy_header(start: bytes, stream: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype]:

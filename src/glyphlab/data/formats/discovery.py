@@ -16,6 +16,7 @@ from glyphlab.data.formats.frames import read_parquet
 from glyphlab.data.formats.picture_sets import from_files, pages_of, pictures_among
 from glyphlab.data.joining import merge, with_test
 from glyphlab.data.labels.beside import entries_beside, is_label_list
+from glyphlab.data.labels.exports import export_of
 from glyphlab.data.labels.folders import folder_levels, picture_splits, with_folder_labels
 from glyphlab.data.labels.lists import Entry, with_entries, with_label_file
 from glyphlab.data.sources import File, in_folder, in_zip, on_disk
@@ -68,13 +69,13 @@ def _read_format(file: File, context: LoadContext) -> Dataset:
                 )
             return from_array(array, file.name, context)
         case "zip":
-            with in_zip(file) as (files, skipped):
-                if files and all(m.named_kind == "npy" and len(m.parts) == 1 for m in files):
-                    arrays = {m.base[:-4]: partial(read_array, m) for m in files}
-                    return from_named_arrays(arrays, file.name, context)
-                if any(member.base == "[Content_Types].xml" for member in files):
-                    raise GlyphlabError(f'{file.name} is a workbook. Save it as "CSV UTF-8".')
-                return _read_collection(files, skipped, file.name, context)
+            files, skipped = in_zip(file)
+            if files and all(m.named_kind == "npy" and len(m.parts) == 1 for m in files):
+                arrays = {m.base[:-4]: partial(read_array, m) for m in files}
+                return from_named_arrays(arrays, file.name, context)
+            if any(member.base == "[Content_Types].xml" for member in files):
+                raise GlyphlabError(f'{file.name} is a workbook. Save it as "CSV UTF-8".')
+            return _read_collection(files, skipped, file.name, context)
         case "parquet":
             return read_parquet(file, context)
         case "picture":
@@ -84,6 +85,11 @@ def _read_format(file: File, context: LoadContext) -> Dataset:
                 f"{file.name} is a pickle, which glyphlab never loads, as that could run code. "
                 "Save the arrays with numpy.savez(path, images=..., labels=...)."
             )
+    if export := export_of(file):
+        raise GlyphlabError(
+            f"{file.name} holds labels from {export.tool}, not images. Give the folder or zip of "
+            f"the pictures, with --labels {file.name} unless it lies among them."
+        )
     return read_table(TextTable(file), context)
 
 
@@ -110,29 +116,34 @@ def _is_narrow(file: File) -> bool:
     return all(len(numbers_in(cells)) < _NARROW for cells in top_rows(file))
 
 
+def data_files(files: list[File]) -> list[File]:
+    """Those of a folder's or a zip's files that hold its images, unless pictures do."""
+    if len(pictures := pictures_among(files)) > _MOST_ILLUSTRATIONS:
+        return []
+    data = [file for file in files if file.named_kind in _PREFERRED]
+    wide = [file for file in data if not _is_narrow(file) and not (pictures and export_of(file))]
+    holders = [file for file in wide if not _names_labels(file)]
+    if holders or pictures:
+        return holders
+    return wide or data[: len(data) == 1]  # Such as train_with_labels.csv, or very small images.
+
+
 def _read_collection(
     files: list[File], skipped: list[str], source: str, context: LoadContext
 ) -> Dataset:
     """A folder or a zip: data files for one split or two, or else pictures."""
-    pictures = pictures_among(files)
-    data = [file for file in files if file.named_kind in _PREFERRED]
-    holders = []
-    if len(pictures) <= _MOST_ILLUSTRATIONS:
-        wide = [file for file in data if not _is_narrow(file)]
-        holders = [file for file in wide if not _names_labels(file)]
-        if not holders and not pictures:  # Such as train_with_labels.csv, or very small images.
-            holders = wide or data[: len(data) == 1]
+    pictures, holders = pictures_among(files), data_files(files)
     used: set[str] = set()
     if holders:
         kind = next(k for k in _PREFERRED if any(file.named_kind == k for file in holders))
         holders = _without_copies([file for file in holders if file.named_kind == kind])
         main, second, _ = names.by_split(holders, lambda file: file.split)
-        lists = [file for file in data if _names_labels(file) and file not in holders]
+        lists = [file for file in files if _names_labels(file) and file not in holders]
         read = partial(_read_data_files, lists, used)
     elif pictures:
         two_splits = len(set(picture_splits(pictures).values())) > 1
         seek = context.wants_labels if two_splits else context.seeks_labels
-        lists = [file for file in files if seek and is_label_list(file, names.LABELS)]
+        lists = [file for file in files if seek and is_label_list(file, names.LABELS, context)]
         entries, splits = entries_beside(pages_of(pictures), lists, names.TEXTS, context)
         main, second, _ = names.by_split(splits, splits.__getitem__)
         used.update(entry.source for entry in entries.values())

@@ -9,10 +9,11 @@ import numpy as np
 from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.formats.arrays import as_array, from_array
+from glyphlab.data.formats.binary import parquet_table
 from glyphlab.data.formats.picture_sets import open_all
 from glyphlab.data.labels.values import as_texts
 from glyphlab.data.names import IMAGES, LABELS, bare, best_named
-from glyphlab.data.sources import File, check_unpacked
+from glyphlab.data.sources import File
 from glyphlab.data.tables.layout import chosen_label
 from glyphlab.data.tables.roles import read_table, with_columns
 from glyphlab.data.tables.table import ColumnTable
@@ -33,23 +34,8 @@ def from_frame(frame: Any, context: LoadContext) -> Dataset:
 
 def read_parquet(file: File, context: LoadContext) -> Dataset:
     """The images in a Parquet file, with the class names that Hugging Face stores in it."""
-    import pyarrow
-    from pyarrow import parquet
-
-    with file.open() as stream:
-        try:
-            stored, packed = parquet.ParquetFile(stream), stream.seek(0, 2)
-            groups = map(stored.metadata.row_group, range(stored.num_row_groups))
-            check_unpacked(file.name, sum(group.total_byte_size for group in groups), packed)
-            batches, size = [], 0
-            # That size counts a repeated value once, so the true one is counted too.
-            for batch in stored.iter_batches(max(64, 8 * stored.metadata.num_columns)):
-                batches.append(batch)
-                check_unpacked(file.name, size := size + batch.get_total_buffer_size(), packed)
-            content = pyarrow.Table.from_batches(batches, stored.schema_arrow)
-            columns = [_from_arrow(column) for column in content.columns]
-        except pyarrow.ArrowException as error:
-            raise OSError(error) from error
+    content = parquet_table(file)
+    columns = [_from_arrow(column) for column in content.columns]
     table = ColumnTable(file.name, [name.strip() for name in content.column_names], columns)
     dataset = _from_columns(table, context)
     if dataset.labels is None or dataset.labels.dtype.kind != "i":

@@ -6,21 +6,25 @@ from pathlib import Path
 from glyphlab import progress
 from glyphlab.data import names
 from glyphlab.data.context import LoadContext
+from glyphlab.data.labels.exports import export_of
 from glyphlab.data.labels.folders import picture_splits
 from glyphlab.data.labels.lists import Entry, Listing, NotListed, stand_in
+from glyphlab.data.labels.records import records_in
 from glyphlab.data.sources import File
 from glyphlab.data.tables.text import names_picture, top_rows
 from glyphlab.files import output_kind
 
 
-def is_label_list(file: File, known: Sequence[str]) -> bool:
+def is_label_list(file: File, known: Sequence[str], context: LoadContext | None = None) -> bool:
     """Whether a file among pictures lists labels: by its name, or a `known` name in its header.
 
-    Where texts are sought, a list in PaddleOCR's form counts too.
+    So does another tool's export. Where texts are sought, a list in PaddleOCR's form counts.
     """
     kind, name = file.named_kind, file.base.lower()
-    if kind == "jsonl" and (name == "metadata.jsonl" or names.says_labels(name)):
-        header = Listing.read(file).header or []
+    if (export := export_of(file)) and not export.describes:
+        return True
+    if export or (name.endswith(".jsonl") and names.says_labels(name)):
+        header = list({key for record in records_in(file).values() for key in record})
     elif kind == "table" and "submission" not in name:
         header = next(iter(top_rows(file)), [])
     elif kind == "text" and "text" in known and not name.endswith(".gt.txt"):
@@ -33,7 +37,11 @@ def is_label_list(file: File, known: Sequence[str]) -> bool:
     ):
         progress.note(f"{file.name} holds a model's answers. If they are right, give --labels.")
         return False
-    return names.says_labels(name) or not headings.isdisjoint(known)
+    column = context and context.options.label_column
+    found = not headings.isdisjoint([*known, *[names.bare(column or "")] * bool(column)])
+    if export and not found and headings.isdisjoint(names.TEXTS):
+        progress.note(f"{file.name} has no column called label. --label-column names another.")
+    return found or names.says_labels(name)
 
 
 def entries_beside(
@@ -52,25 +60,26 @@ def entries_beside(
     for file in lists:
         folder = file.parts[:-1]
         near = [picture for picture in pictures if picture.parts[: len(folder)] == folder]
-        taken: set[int] = set()  # A test picture must not get the label of its namesake.
+        taken: set[str] = set()  # A test picture must not get the label of its namesake.
         for split in names.SPLITS:
             some = [picture for picture in near or pictures if splits[picture] == split]
             rival = not lists_split and any(picture in entries for picture in some)
             if not some or rival or (file.split and split and split != file.split):
                 continue
             ids = ["/".join(picture.parts[len(folder) if near else 0 :]) for picture in some]
-            listing = Listing.read(file, len(some))
-            if taken and len(listing.columns) == 1:
-                break
+            images = stand_in(ids, "the pictures")
             try:
-                found = listing.entries(stand_in(ids, "the pictures"), known, context)
+                listing = Listing.of_labels(file, images, context)
+                if taken and len(listing.columns) == 1:
+                    break
+                found = listing.entries(images, known, context)
             except NotListed as error:
                 strays.append(error)
                 continue
             pairs = zip(some, found, strict=True)
-            new = {p: e for p, e in pairs if e and e.line not in taken and p not in entries}
+            new = {p: e for p, e in pairs if e and e.place not in taken and p not in entries}
             entries |= new
-            taken.update(entry.line for entry in new.values())
+            taken.update(entry.place for entry in new.values())
             if lists_split:
                 splits |= dict.fromkeys(new, file.split)
     if strays and not entries:

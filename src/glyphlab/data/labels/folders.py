@@ -1,6 +1,6 @@
 """What the folders that pictures lie in say about them: their split, their class, their group."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import takewhile
 
@@ -9,10 +9,11 @@ import numpy as np
 from glyphlab.data import names
 from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
+from glyphlab.data.labels.exports import NO_CLASS
 from glyphlab.data.labels.values import text_array, with_names
 from glyphlab.data.sources import File
 from glyphlab.errors import GlyphlabError
-from glyphlab.wording import listed
+from glyphlab.wording import counted, listed
 
 _WRAPPERS = ("images", "image", "imgs", "img", "pictures", "photos", "data")
 
@@ -73,6 +74,29 @@ def with_folder_labels(dataset: Dataset, archive: str, context: LoadContext) -> 
             f"The pictures of {dataset.source} lie in folders within folders: {kinds}. Say which "
             f"are the classes, with --label-column {' or --label-column '.join(chosen)}."
         )
-    labels = varied.pop(chosen[0]).tolist()
+    labels = varied.pop(chosen[0])
+    if (unfiled := np.isin(labels, list(NO_CLASS))).all():
+        return dataset
     dataset = replace(dataset, extras=varied).noting("labels from the names of the folders")
-    return with_names(dataset, labels)
+    if unfiled.any():
+        dataset = dataset.take(~unfiled).noting(
+            f"left out {counted(int(unfiled.sum()), 'picture')} in {labels[unfiled][0]}, which is "
+            "no class"
+        )
+    return with_names(_noting_copies(dataset, labels[~unfiled]), labels[~unfiled].tolist())
+
+
+def _noting_copies(dataset: Dataset, labels: np.ndarray) -> Dataset:
+    """A tool that exports class folders copies a picture into the folder of each of its labels."""
+    folders: dict[tuple[str, int], dict[str, str]] = defaultdict(dict)
+    for path, label, image in zip(
+        np.asarray(dataset.ids).tolist(), labels.tolist(), dataset.images, strict=True
+    ):
+        folders[path.rpartition("/")[2], hash(image.tobytes())][label] = path
+    several = [" = ".join(paths.values()) for paths in folders.values() if len(paths) > 1]
+    if not several:
+        return dataset
+    return dataset.noting(
+        f"{counted(len(several), 'picture')} with several labels, as copies in several class "
+        f"folders: {listed(several, 2)}. A model gives one answer for a picture, so keep one copy"
+    )

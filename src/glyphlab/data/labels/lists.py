@@ -1,10 +1,9 @@
 """Files that give a value for each image: labels, texts or groups."""
 
-import json
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 from unicodedata import normalize
 
 import numpy as np
@@ -14,10 +13,12 @@ from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.formats.arrays import labelled
 from glyphlab.data.formats.binary import stored_array
+from glyphlab.data.labels.exports import export_of
+from glyphlab.data.labels.records import Records, has_fields, records_in
 from glyphlab.data.labels.values import text_array, with_labels
 from glyphlab.data.sources import File
 from glyphlab.data.tables.layout import chosen_label
-from glyphlab.data.tables.text import lines_of, names_picture, read_rows
+from glyphlab.data.tables.text import check_widths, names_picture, read_rows
 from glyphlab.errors import GlyphlabError
 from glyphlab.wording import counted, listed, natural, quoted
 
@@ -41,34 +42,65 @@ class Entry(NamedTuple):
     value: str
     others: dict[str, str]
     source: str
-    line: int
+    place: str = ""
 
 
 @dataclass
 class Listing:
-    """A narrow table: its header if it has one, and the line number and cells of each row."""
+    """A narrow table: its header if it has one, and the line number and cells of each row.
+
+    Attributes
+    ----------
+    places : where each row is, if not on a line of its own
+    compound : the cells that hold no value, several or an object, as lists by (column, row)
+    """
 
     source: str
     header: list[str] | None
-    lines: list[int]
+    lines: Sequence[int]
     columns: list[list[str]]
+    places: Sequence[str] = ()
+    compound: dict[tuple[int, int], list[Any]] = field(default_factory=dict)
+
+    @classmethod
+    def of_labels(cls, file: File, images: Dataset, context: LoadContext) -> Self:
+        """A list of labels for `images`, which may be another tool's export."""
+        if (export := export_of(file)) is None:
+            return cls.read(file, len(images))
+        ids = [] if images.ids is None else images.ids.tolist()
+        records = export.read(file, ids, context.options.label_column)
+        if not records:
+            raise NotListed(f"{file.name}, from {export.tool}, labels none of {images.source}.")
+        return cls._of_records(file.name, records, export.no_class)
+
+    @classmethod
+    def _of_records(cls, source: str, records: Records, no_class: str | None = None) -> Self:
+        if not records:
+            raise GlyphlabError(f"{source} is empty.")
+        header = list(dict.fromkeys(key for record in records.values() for key in record))
+        columns: list[list[str]] = [[] for _ in header]
+        compound = {}
+        for row, record in enumerate(records.values()):
+            for at, key in enumerate(header):
+                items = cell if isinstance(cell := record.get(key, ""), list) else [cell]
+                items = [item for item in items if item not in (None, no_class)]
+                columns[at].append(", ".join(map(str, items)))
+                if len(items) != 1 or isinstance(items[0], dict | list):
+                    compound[at, row] = items
+        return cls(source, header, range(len(records)), columns, list(records), compound)
 
     @classmethod
     def read(cls, file: File, count: int | None = None) -> Self:
         """A first row of unknown words is a header if, without it, there are `count` rows."""
-        first = next(filter(None, lines_of(file)), "")
-        is_json = file.base.endswith((".jsonl", ".json")) or first.startswith('{"')
-        rows = _json_rows(file) if is_json else read_rows(file)
-        if not rows:
+        if has_fields(file):
+            return cls._of_records(file.name, records_in(file))
+        if not (rows := read_rows(file)):
             raise GlyphlabError(f"{file.name} is empty.")
-        start = 0 if is_json else _header_row([cells for _, cells in rows], count)
+        start = _header_row([cells for _, cells in rows], count)
         header, rows = (None, rows) if start is None else (rows[start][1], rows[start + 1 :])
-        widths = [max(at for at, cell in enumerate(row, 1) if cell) for _, row in rows]
-        if header and max(widths, default=0) > len(header):
-            raise GlyphlabError(
-                f"{file.name}, line {rows[widths.index(max(widths))][0]} has more cells than the "
-                "header. Put a cell that holds a comma in quotes."
-            )
+        if header:
+            check_widths(file, header, rows)
+        widths = (max(at for at, cell in enumerate(row, 1) if cell) for _, row in rows)
         width = len(header) if header else max(widths)
         while header and not header[width - 1]:
             width -= 1
@@ -80,7 +112,8 @@ class Listing:
     ) -> list[Entry | None]:
         """Each image's entry, if any. Its value is in the label column, or in a `known` one."""
         key, rows = self.rows_for(images)
-        chosen = chosen_label(self.source, self.header, len(self.columns), context or LoadContext())
+        context = context or LoadContext()
+        chosen = chosen_label(self.source, self.header, len(self.columns), context)
         chosen = self.choose(known, key) if chosen is None else chosen
         if key is None and all(map(names_picture, self.columns[chosen])):
             raise NotListed(f"{self.source} holds only names of pictures. Add a column of labels.")
@@ -88,9 +121,34 @@ class Listing:
 
         def entry(row: int) -> Entry:
             others = {name: cells[row] for name, cells in rest.items() if not names.unnamed(name)}
-            return Entry(self.columns[chosen][row], others, self.source, self.lines[row])
+            return Entry(self.columns[chosen][row], others, self.source, self._place(row))
 
-        return [None if row is None else entry(row) for row in rows]
+        odd = {
+            row: items
+            for row in rows
+            if row is not None and (items := self.compound.get((chosen, row))) is not None
+        }
+        self._refuse({row: items for row, items in odd.items() if items}, key, context)
+        return [None if row is None or row in odd else entry(row) for row in rows]
+
+    def _place(self, row: int) -> str:
+        return self.places[row] if self.places else f"line {self.lines[row]}"
+
+    def _refuse(self, cells: dict[int, list[Any]], key: int | None, context: LoadContext) -> None:
+        """These rows give a picture several labels, or label parts of it."""
+        more = f" So do {len(cells) - 1:,} more." * (len(cells) > 1)
+        for row, items in cells.items():
+            where = f"{self.source}, {self._place(row)}"
+            picture = "a picture" if key is None else self.columns[key][row]
+            if any(isinstance(item, dict | list) for item in items):
+                raise GlyphlabError(
+                    f"{where} marks regions in {picture}. Expected a label for the whole picture: "
+                    "crop each region, or name another field with --label-column."
+                )
+            context.fault(
+                f"{where} gives {picture} several labels: {listed(map(quoted, items))}.{more} "
+                "A model gives one answer for a picture, so keep one label for each."
+            )
 
     @property
     def _headings(self) -> dict[int, str]:
@@ -169,24 +227,6 @@ class Listing:
                 )
 
 
-def _json_rows(file: File) -> list[tuple[int, list[str]]]:
-    """JSON Lines as a header and rows. Numbers stay as written; a null label unlists its image."""
-    records = {}
-    for at, line in enumerate(lines_of(file), 1):
-        try:
-            record = json.loads(line.strip() or "{}", parse_int=str, parse_float=str)
-            if not any(record[key] is None and names.bare(key) in names.TEXTS for key in record):
-                records[at] = {key: "" if v is None else str(v) for key, v in record.items()}
-        except (ValueError, TypeError, AttributeError, LookupError, RecursionError) as error:
-            raise GlyphlabError(
-                f"{file.name}, line {at}: {quoted(line)} is not one JSON object, such as "
-                '{"file_name": "a.png", "label": "7"}.'
-            ) from error
-    header = list(dict.fromkeys(key for record in records.values() for key in record))
-    rows = [(at, [record.get(key, "") for key in header]) for at, record in records.items()]
-    return [(at, cells) for at, cells in [(0, header), *rows] if any(cells)]
-
-
 def _header_row(rows: list[list[str]], count: int | None) -> int | None:
     if any(map(names_picture, rows[0])):
         return None
@@ -234,11 +274,14 @@ def with_label_file(dataset: Dataset, file: File, context: LoadContext) -> Datas
     dataset = replace(dataset, labels=None)
     if (array := stored_array(file, names.LABELS)) is not None:
         return labelled(dataset.noting(f"labels from {file.name}"), array, file.name, context)
-    listing = Listing.read(file, len(dataset))
+    listing = Listing.of_labels(file, dataset, context)
     entries = listing.entries(dataset, names.TEXTS, context)
+    if not any(entries):
+        raise GlyphlabError(f"{file.name} labels none of the images of {dataset.source}.")
     dataset = with_entries(dataset, entries, context)
     unused = len(listing.lines) - len(entries) + entries.count(None)
-    return dataset.noting(*[f"{file.name} has {counted(unused, 'row')} for other images"][:unused])
+    why = "for other images" + " or without a label" * bool(listing.compound)
+    return dataset.noting(*[f"{file.name} has {counted(unused, 'row')} {why}"][:unused])
 
 
 def with_entries(dataset: Dataset, entries: list[Entry | None], context: LoadContext) -> Dataset:
@@ -246,16 +289,17 @@ def with_entries(dataset: Dataset, entries: list[Entry | None], context: LoadCon
     found = list(filter(None, entries))
     source = listed(dict.fromkeys(entry.source for entry in found))
     dataset = dataset.noting(f"labels from {source}")
-    if dataset.ids is not None and len(found) < len(entries):
+    if len(found) < len(entries):
         kept = np.array(list(map(bool, entries)))
+        missing = np.flatnonzero(~kept) + 1 if dataset.ids is None else dataset.ids[~kept]
         dataset = dataset.take(kept).noting(
-            f"left out {counted(len(entries) - len(found), 'image')} that {source} does not "
-            f"list: {listed(dataset.ids[~kept])}"
+            f"left out {counted(len(missing), 'image')} that {source} does not label: "
+            f"{listed(missing)}"
         )
     return with_labels(
         replace(dataset, extras=dataset.extras | other_columns(found)),
         [entry.value for entry in found],
-        lambda at: f"{found[at].source}, line {found[at].line}",
+        lambda at: f"{found[at].source}, {found[at].place}",
         context,
     )
 

@@ -57,8 +57,8 @@ def texts_of(
     """The texts of the pictures that `gather` found. No picture is opened.
 
     `labels` is a file, a text for each picture, "names" for the files' names up to any `_`, or
-    "none". By default they come from what lies among the pictures: labels.csv, metadata.csv,
-    metadata.jsonl, PaddleOCR's list, or NAME.gt.txt.
+    "none". By default they come from what lies among the pictures: labels.csv, a tool's export,
+    PaddleOCR's list, or NAME.gt.txt.
     """
     files = [
         name if batch.source == batch.names[0] or len(batches) == 1 else f"{batch.source}/{name}"
@@ -83,11 +83,9 @@ def _own(batch: Batch, seek: bool, context: LoadContext) -> list[tuple[Entry | N
     """Each picture's entry, and its split."""
     if batch.beside is None:
         texts = batch.labels if seek and batch.labels else [None] * len(batch.names)
-        return [
-            (None if text is None else Entry(text, {}, batch.source, 0), None) for text in texts
-        ]
+        return [(None if text is None else Entry(text, {}, batch.source), None) for text in texts]
     others = {file.parts: file for file in batch.beside if seek}
-    lists = [file for file in others.values() if is_label_list(file, names.TEXTS)]
+    lists = [file for file in others.values() if is_label_list(file, names.TEXTS, context)]
     entries, splits = entries_beside(batch.pictures, lists, names.TEXTS, context)
     return [(entries.get(file) or _truth(file, others), splits[file]) for file in batch.pictures]
 
@@ -97,7 +95,7 @@ def _truth(picture: File, others: dict[tuple[str, ...], File]) -> Entry | None:
     *folder, name = picture.parts
     for stem in (name.rpartition(".")[0], name.partition(".")[0]):
         if "#" not in name[len(stem) :] and (file := others.get((*folder, f"{stem}.gt.txt"))):
-            return Entry("\n".join(lines_of(file)).strip(), {}, BESIDE, 0)
+            return Entry("\n".join(lines_of(file)).strip(), {}, BESIDE)
     return None
 
 
@@ -113,7 +111,7 @@ def _given(
         texts, source = as_texts(array.ravel()), file.name
     else:
         images = stand_in(files, "the input", are_files)
-        return Listing.read(file, len(files)).entries(images, names.TEXTS, context)
+        return Listing.of_labels(file, images, context).entries(images, names.TEXTS, context)
     if len(texts) != len(files):
         raise GlyphlabError(f"There are {len(texts):,} labels for {len(files):,} pictures.")
-    return [Entry(text, {}, source, 0) for text in texts]
+    return [Entry(text, {}, source) for text in texts]

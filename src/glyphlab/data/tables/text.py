@@ -101,6 +101,14 @@ def read_rows(file: File) -> list[tuple[int, list[str]]]:
     return rows[next((at for at, is_row in enumerate(started) if is_row), 0) :]
 
 
+def check_widths(file: File, header: list[str], rows: list[tuple[int, list[str]]]) -> None:
+    if long := next((at for at, cells in rows if any(cells[len(header) :])), None):
+        raise GlyphlabError(
+            f"{file.name}, line {long} has more cells than the header. Put a cell that holds a "
+            "comma in quotes."
+        )
+
+
 def read_grid(file: File) -> list[list[str]]:
     """Every row of cells, empty ones too, as they stand in a spreadsheet."""
     lines = "\n".join(lines_of(file)).strip("\n").splitlines()

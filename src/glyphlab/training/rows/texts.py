@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from glyphlab.data.labels.exports import NO_CLASS
 from glyphlab.data.labels.texts import BESIDE
 from glyphlab.data.rows import Listed, RowSet
 from glyphlab.errors import GlyphlabError
@@ -39,7 +40,9 @@ def with_texts(listed: Listed) -> Listed | None:
         singles = all(text is None or len(text) == 1 for text in known.texts)
         return None if singles and known.source != BESIDE and not listed.are_wide() else listed
     if (folders := known.columns.get("folder1")) is not None and not any(known.splits):
-        by_folders = listed.labelled_by(folders.tolist(), "the folders' names")
+        by_folders = listed.labelled_by(
+            [None if name in NO_CLASS else name for name in folders.tolist()], "the folders' names"
+        )
         return by_folders if by_folders.plainly_rows() else None
     if not listed.are_wide() and known.columns:
         return None
