@@ -12,9 +12,9 @@ from benchmarks.harness import Result, Row, fit_and_predict
 def ours(name, data, seed, device="cpu", **settings):
     from sklearn.base import clone
 
-    from glyphlab.steps import networks
+    import glyphlab
 
-    network = getattr(networks, name)(seed=seed, device=device, **settings)
+    network = glyphlab.make(name.lower(), seed=seed, device=device).set_params(**settings)
     x, y, x_test, y_test = datasets.load(data)
     # The warm-up has batches of the real size, since a GPU sets up its kernels for each shape.
     clone(network).set_params(epochs=0.1).fit(x, y).predict(x_test[:10])

@@ -75,7 +75,7 @@ def train(
             )
 
         from glyphlab.recipes.naming import recipe_of
-        from glyphlab.training import assemble, budgeting, problems, robustness, scoring
+        from glyphlab.training import assemble, problems, robustness, scoring
         from glyphlab.training.crossvalidation import CrossValidator, Outcome, checked
         from glyphlab.validation.schemes import default_splits
 
@@ -88,7 +88,9 @@ def train(
             estimate = validator.estimate(recipe)
             outcomes = iter([Outcome(recipe, validator.fit(recipe), estimate)])
         else:
-            outcomes = budgeting.learn_within(validator, seconds, session.elapsed(), note)
+            from glyphlab.training.budgeting import learn_within
+
+            outcomes = learn_within(validator, seconds, session.elapsed(), note)
         for outcome in outcomes:
             run = assemble.build_model(training, outcome, seed)
             session.checkpoint(run.model, always=seconds is not None)

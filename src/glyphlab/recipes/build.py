@@ -1,4 +1,4 @@
-"""From a recipe to a scikit-learn estimator."""
+"""From a recipe to its steps."""
 
 import re
 from collections import Counter
@@ -31,6 +31,13 @@ def make(recipe: str, *, seed: int | None = None, device: str | None = None) -> 
     Several steps make a Pipeline whose parameters are named like `svm__C`. `seed` and `device` go
     to every step that has one, unless the recipe sets it.
     """
+    from glyphlab.steps.scikit import as_estimator  # Slow to import, and no command needs it.
+
+    return as_estimator(build(recipe, seed=seed, device=device))
+
+
+def build(recipe: str, *, seed: int | None = None, device: str | None = None) -> Any:
+    """`make`, as a plain step or chain."""
     if seed is not None:
         check_seed(seed)
     if device is not None:
@@ -40,8 +47,8 @@ def make(recipe: str, *, seed: int | None = None, device: str | None = None) -> 
 
 
 def make_classifier(recipe: str, *, seed: int, device: str | None) -> Any:
-    """`make`, for a recipe that is to be trained on labels and saved."""
-    estimator = make(recipe, seed=seed, device=device)
+    """`build`, for a recipe that is to be trained on labels and saved."""
+    estimator = build(recipe, seed=seed, device=device)
     if not isinstance(estimator, Classifier | ClassifierChain):
         raise GlyphlabError(f'The recipe must end in a classifier, as in "{recipe} | svm".')
     return estimator

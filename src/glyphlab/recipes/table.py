@@ -1,40 +1,27 @@
-"""The table of steps: each name's estimator and default search space."""
+"""The table of steps: each name's class and default search space."""
 
 import inspect
 import re
 from dataclasses import dataclass, field
+from pkgutil import resolve_name
 from typing import Annotated, Any
 
 from glyphlab.errors import GlyphlabError, did_you_mean
 from glyphlab.options import Option
-from glyphlab.steps.augment import Augment
 from glyphlab.steps.base import Classifier, Step
-from glyphlab.steps.classifiers.knn import KNN
-from glyphlab.steps.classifiers.linear.logistic import Logistic
-from glyphlab.steps.classifiers.linear.sgd import SGD
-from glyphlab.steps.classifiers.quick import Quick
-from glyphlab.steps.classifiers.svm.estimator import SVM
-from glyphlab.steps.classifiers.trees.adaboost import AdaBoost
-from glyphlab.steps.classifiers.trees.boosting import Boosting
-from glyphlab.steps.classifiers.trees.forest import Bagging, Forest
-from glyphlab.steps.ensembles import Stack, Vote
-from glyphlab.steps.networks.cnn import CNN
-from glyphlab.steps.networks.lenet import LeNet
-from glyphlab.steps.networks.mlp import MLP
-from glyphlab.steps.transforms.gradients import Gradients
-from glyphlab.steps.transforms.loops import Loops
-from glyphlab.steps.transforms.moments import Deskew, Moments
-from glyphlab.steps.transforms.nzv import NearZeroVariance
-from glyphlab.steps.transforms.pca import PCA
-from glyphlab.steps.transforms.values import Contrast, MinMax, Standardize
 
 
 @dataclass(frozen=True)
 class Entry:
-    """`space` lists the values worth searching for each parameter that matters."""
+    """`home` is its class in `glyphlab.steps`, and `space` lists the values worth searching."""
 
-    estimator: type[Step]
+    home: str
     space: dict[str, list[Any]] = field(default_factory=dict)
+
+    @property
+    def estimator(self) -> type[Step]:
+        """Imported on first use, so that no recipe waits for another step's libraries."""
+        return resolve_name(f"glyphlab.steps.{self.home}")
 
     @property
     def defaults(self) -> dict[str, Any]:
@@ -43,30 +30,43 @@ class Entry:
 
 
 STEPS = {
-    "nzv": Entry(NearZeroVariance, {"ratio": [19, 99]}),
-    "contrast": Entry(Contrast, {"power": [0.33, 0.5, 1, 3]}),
-    "standardize": Entry(Standardize),
-    "minmax": Entry(MinMax),
-    "deskew": Entry(Deskew),
-    "loops": Entry(Loops, {"threshold": [0.25, 0.4, 0.55]}),
-    "moments": Entry(Moments, {"spread": [4.0, 4.4, 4.8]}),
-    "gradients": Entry(Gradients, {"grid": [5, 7, 9], "directions": [8, 16]}),
-    "pca": Entry(PCA, {"components": [0.8, 0.85, 0.9, 0.95]}),
-    "quick": Entry(Quick, {"components": [96, 192, 384], "C": [2, 8, 32]}),
-    "svm": Entry(SVM, {"C": [1, 2, 5, 10, 30]}),
-    "knn": Entry(KNN, {"k": [1, 3, 5, 7, 9, 15], "weights": ["uniform", "distance"]}),
-    "sgd": Entry(SGD, {"alpha": [1e-6, 1e-5, 1e-4], "strategy": ["ova", "ovo"]}),
-    "logistic": Entry(Logistic, {"C": [1e-6, 1e-4, 1e-2, 1, 100]}),
-    "forest": Entry(Forest, {"features": ["log2", "sqrt", 0.1], "bootstrap": [True, False]}),
-    "bagging": Entry(Bagging, {"min_leaf": [1, 3, 9]}),
-    "adaboost": Entry(AdaBoost, {"depth": [8, 12, 16], "rate": [0.1, 0.3, 1.0]}),
-    "boosting": Entry(Boosting, {"leaves": [15, 31, 63], "rate": [0.15, 0.3]}),
-    "mlp": Entry(MLP, {"dropout": [0, 0.2, 0.4], "learning_rate": [0.005, 0.02]}),
-    "lenet": Entry(LeNet, {"learning_rate": [0.01, 0.05]}),
-    "cnn": Entry(CNN, {"width": [16, 32], "augment": [0.3, 0.6, 1.0]}),
-    "vote": Entry(Vote, {"voting": ["hard", "soft"]}),
-    "stack": Entry(Stack),
-    "augment": Entry(Augment, {"shift": [0, 1], "rotate": [0, 10]}),
+    "nzv": Entry("transforms.nzv:NearZeroVariance", {"ratio": [19, 99]}),
+    "contrast": Entry("transforms.values:Contrast", {"power": [0.33, 0.5, 1, 3]}),
+    "standardize": Entry("transforms.values:Standardize"),
+    "minmax": Entry("transforms.values:MinMax"),
+    "deskew": Entry("transforms.moments:Deskew"),
+    "loops": Entry("transforms.loops:Loops", {"threshold": [0.25, 0.4, 0.55]}),
+    "moments": Entry("transforms.moments:Moments", {"spread": [4.0, 4.4, 4.8]}),
+    "gradients": Entry(
+        "transforms.gradients:Gradients", {"grid": [5, 7, 9], "directions": [8, 16]}
+    ),
+    "pca": Entry("transforms.pca:PCA", {"components": [0.8, 0.85, 0.9, 0.95]}),
+    "quick": Entry("classifiers.quick:Quick", {"components": [96, 192, 384], "C": [2, 8, 32]}),
+    "svm": Entry("classifiers.svm.estimator:SVM", {"C": [1, 2, 5, 10, 30]}),
+    "knn": Entry(
+        "classifiers.knn:KNN", {"k": [1, 3, 5, 7, 9, 15], "weights": ["uniform", "distance"]}
+    ),
+    "sgd": Entry(
+        "classifiers.linear.sgd:SGD", {"alpha": [1e-6, 1e-5, 1e-4], "strategy": ["ova", "ovo"]}
+    ),
+    "logistic": Entry("classifiers.linear.logistic:Logistic", {"C": [1e-6, 1e-4, 1e-2, 1, 100]}),
+    "forest": Entry(
+        "classifiers.trees.forest:Forest",
+        {"features": ["log2", "sqrt", 0.1], "bootstrap": [True, False]},
+    ),
+    "bagging": Entry("classifiers.trees.forest:Bagging", {"min_leaf": [1, 3, 9]}),
+    "adaboost": Entry(
+        "classifiers.trees.adaboost:AdaBoost", {"depth": [8, 12, 16], "rate": [0.1, 0.3, 1.0]}
+    ),
+    "boosting": Entry(
+        "classifiers.trees.boosting:Boosting", {"leaves": [15, 31, 63], "rate": [0.15, 0.3]}
+    ),
+    "mlp": Entry("networks.mlp:MLP", {"dropout": [0, 0.2, 0.4], "learning_rate": [0.005, 0.02]}),
+    "lenet": Entry("networks.lenet:LeNet", {"learning_rate": [0.01, 0.05]}),
+    "cnn": Entry("networks.cnn:CNN", {"width": [16, 32], "augment": [0.3, 0.6, 1.0]}),
+    "vote": Entry("ensembles:Vote", {"voting": ["hard", "soft"]}),
+    "stack": Entry("ensembles:Stack"),
+    "augment": Entry("augment:Augment", {"shift": [0, 1], "rotate": [0, 10]}),
 }
 
 

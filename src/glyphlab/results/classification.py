@@ -143,8 +143,8 @@ class ClassifierRun(Run):
             found |= self._of_data(self.data)
         if self.model:
             found["recipe"] = self.recipe
-        if self.estimator is not None:
-            found["model"] = self.estimator.details()
+        if self.fitted is not None:
+            found["model"] = self.fitted.details()
         if self.selection:
             found |= self.selection.to_dict()
         if self.data is not None:

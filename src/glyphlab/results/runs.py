@@ -32,6 +32,7 @@ class Run:
     other : the images that `inspect` compared them with
     unlabelled : the images that `predictions` answers
     estimator : the fitted scikit-learn estimator behind `model`
+    fitted : the same as a plain step or chain, for which scikit-learn is not imported
     validation, test : how the held-out and the test images were answered
     candidates : the same for each recipe of a comparison
     files : more files to save, by name
@@ -43,7 +44,7 @@ class Run:
     other: Any = None
     unlabelled: Any = None
     model: Any = None
-    estimator: Any = None
+    fitted: Any = None
     predictions: Any = None
     validation: Any = None
     test: Any = None
@@ -66,6 +67,12 @@ class Run:
     def describe(self) -> Iterator[str]:
         """The lines of `summary`."""
         raise NotImplementedError
+
+    @cached_property
+    def estimator(self) -> Any:
+        from glyphlab.steps.scikit import as_estimator
+
+        return as_estimator(self.fitted)
 
     @cached_property
     def files(self) -> dict[str, bytes]:

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
-from sklearn.base import clone
 
 from glyphlab.errors import GlyphlabError
 from glyphlab.graph.builder import Graph, Value
@@ -73,7 +72,7 @@ class Augment(Classifier):
 
     def _fit(self, examples: Examples) -> None:
         images, n = examples.x.reshape(-1, *self.shape_in_), len(examples.y)
-        self.estimator_ = SVM(seed=self.seed) if self.recipe is None else clone(self.recipe)
+        self.estimator_ = SVM(seed=self.seed) if self.recipe is None else self.recipe.unfitted()
         self.view_ = self.predict_contrast and Contrast(self.predict_contrast).fit(images)
 
         chosen = np.arange(n)
@@ -104,7 +103,7 @@ class Augment(Classifier):
             for _ in range(_ELASTIC_COPIES):
                 yield warped(images, rng, elastic=self.elastic)
         for power in self._powers():
-            copy = Contrast(power).fit_transform(images)
+            copy = Contrast(power).fit(images).transform(images)
             yield copy.round().astype(np.uint8) if images.dtype == np.uint8 else copy
 
     def emit(self, g: Graph, x: Value) -> Value:

@@ -1,5 +1,6 @@
 """What all steps share: checking input, and predicting by running the step's graph fragment."""
 
+import inspect
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,11 +8,6 @@ from typing import Any, ClassVar, Literal, Self
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
-from sklearn.utils import Tags, check_array, check_consistent_length, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
 
 from glyphlab import cores
 from glyphlab.errors import GlyphlabError
@@ -19,6 +15,7 @@ from glyphlab.graph.builder import Graph, Value
 from glyphlab.graph.runner import Runner
 from glyphlab.imaging.spec import as_stack, row_spec
 from glyphlab.steps.rules import Rule
+from glyphlab.validation.softmax import softmax
 from glyphlab.wording import shown_size
 
 Sweep = Callable[[Any], list[np.ndarray]]
@@ -45,8 +42,10 @@ class Examples:
     groups: np.ndarray | None
 
 
-class Step(BaseEstimator):
-    """An estimator whose forward pass is stated once, in `emit`.
+class Step:
+    """A part of a model, whose forward pass is stated once, in `emit`.
+
+    It takes NumPy arrays. `scikit.py` makes it an estimator that takes all that scikit-learn does.
 
     Attributes
     ----------
@@ -74,10 +73,33 @@ class Step(BaseEstimator):
             if not rule.allows(getattr(self, name))
         ]
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
-        return tags
+    def get_params(self, deep: bool = False) -> dict[str, Any]:
+        """Its own parameters. Only as an estimator does it look `deep` into its members'."""
+        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
+
+    def set_params(self, **values: Any) -> Self:
+        vars(self).update(values)
+        return self
+
+    def unfitted(self) -> Self:
+        """A new step with the same parameters. Steps copy their members before fitting them."""
+        return type(self)(**self.get_params(deep=False))
+
+    def check_fitted(self) -> None:
+        if not hasattr(self, "shape_in_"):
+            raise GlyphlabError(f"This {type(self).__name__} has not been fitted.")
+
+    def _rows(self, X: Any, fitting: bool) -> np.ndarray:
+        """`X` as an (n, d) array of finite numbers, as wide as the one that it was fitted on."""
+        rows = np.asarray(X)
+        if fitting:
+            self.n_features_in_: int = rows.shape[1]
+        if rows.shape[1:] != (self.n_features_in_,):
+            raise GlyphlabError(f"Rows of {self.n_features_in_} were expected, not {rows.shape}.")
+        if rows.dtype.kind == "f" and not np.isfinite([rows.min(), rows.max()]).all():
+            name = type(self).__name__
+            raise GlyphlabError(f"The steps before {name} overflowed. Scale the features first.")
+        return rows
 
     def _start_fit(self, X: Any) -> np.ndarray:
         if problems := self.problems():
@@ -85,21 +107,21 @@ class Step(BaseEstimator):
         _runners.pop(self, None)
         self.pixel_range_: tuple[float, float] | None = None
         X, shape = _flatten(X)
-        rows = _compact(validate_data(self, X, dtype="numeric"))
+        rows = _compact(self._rows(X, fitting=True))
         d = rows.shape[1]
         self.shape_in_ = shape or (_image_shape(d) if self.needs_images() else (d,))
         return rows
 
     def accept(self, X: Any) -> np.ndarray:
         """`X` as the (n, d) uint8 or float32 rows that this fitted step's graph takes."""
-        check_is_fitted(self)
+        self.check_fitted()
         X, shape = _flatten(X)
         if shape and len(self.shape_in_) > 1 and shape != self.shape_in_:
             raise GlyphlabError(
                 f"The images are {shown_size(shape)}, but the model was fitted on "
                 f"{shown_size(self.shape_in_)}."
             )
-        rows = validate_data(self, X, dtype="numeric", reset=False)
+        rows = self._rows(X, fitting=False)
         if ends := getattr(self, "pixel_range_", None):
             low, high = ends
             if rows.dtype != np.uint8 or rows.max() <= high < 255:  # Else it is scaled already.
@@ -123,7 +145,7 @@ def join(steps: Sequence[Step], rows: np.ndarray) -> Runner:
     return Runner(g.serialize(), g.batch)
 
 
-class Transform(TransformerMixin, Step):
+class Transform(Step):
     """A step from rows to rows. Subclasses write `_fit` and `emit`.
 
     Attributes
@@ -155,11 +177,6 @@ class Transform(TransformerMixin, Step):
         out = self._forward(self.accept(X.reshape(-1, *shape) if shape else X))
         return out.reshape(-1, *self.shape_out_) if shape else out
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags.preserves_dtype = ["float32"]
-        return tags
-
 
 class Scoring:
     """Labels and probabilities, from `class_scores` and `classes_`."""
@@ -176,7 +193,7 @@ class Scoring:
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """(n, classes), not calibrated. `glyphlab.train` calibrates the model that it saves."""
-        return softmax(self.class_scores(X).astype(np.float64), axis=1)
+        return softmax(self.class_scores(X).astype(np.float64))
 
     def decision_function(self, X: Any) -> np.ndarray:
         """(n, classes) scores; for two classes, (n,) scores in favour of the second."""
@@ -184,7 +201,7 @@ class Scoring:
         return scores[:, 1] - scores[:, 0] if scores.shape[1] == 2 else scores
 
 
-class Classifier(Scoring, ClassifierMixin, Step):
+class Classifier(Scoring, Step):
     """A step from rows to class scores. Subclasses write `_fit` and `emit`.
 
     Attributes
@@ -213,13 +230,8 @@ class Classifier(Scoring, ClassifierMixin, Step):
 
     def _examples(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> Examples:
         x = self._start_fit(X)
-        if y is None:
-            raise GlyphlabError("A classifier requires y to be passed, but the target y is None.")
-        y = column_or_1d(check_array(y, ensure_2d=False, dtype=None, input_name="y"), warn=True)
-        if y.dtype.kind not in "biuU":  # Of those it would only warn, if classes have few images.
-            check_classification_targets(y)
-        weights = _weights(sample_weight, len(x))
-        check_consistent_length(x, y, groups)
+        y, weights = self._targets(x, y, sample_weight, groups)
+        weights = _weights(weights, len(x))
         if groups is not None:
             groups = np.unique(groups, return_inverse=True)[1]
         if not (kept := weights > 0).all():
@@ -229,6 +241,10 @@ class Classifier(Scoring, ClassifierMixin, Step):
         if len(self.classes_) < 2:
             raise GlyphlabError(f"There is only one class ({y[0]}); a classifier needs two.")
         return Examples(x, codes, weights, groups)
+
+    def _targets(self, x: np.ndarray, y: Any, weights: Any, groups: Any) -> tuple[Any, Any]:
+        """The labels as an (n,) array, and the weights."""
+        return np.asarray(y), weights
 
     def class_scores(self, X: Any) -> np.ndarray:
         return self._forward(self.accept(X))
@@ -280,7 +296,7 @@ def _image_shape(d: int) -> tuple[int, int]:
 def _weights(sample_weight: Any, n: int) -> np.ndarray:
     if sample_weight is None:
         return np.ones(n)
-    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    weights = np.asarray(sample_weight, float)
     if weights.shape != (n,) or weights.min() < 0:
         raise GlyphlabError(f"sample_weight must be {n} numbers of 0 or more, one for each image.")
     if not weights.any():

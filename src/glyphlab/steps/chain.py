@@ -3,8 +3,6 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import check_is_fitted
 
 from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value
@@ -14,8 +12,14 @@ from glyphlab.steps.rules import Rule
 _SLAB = 50_000  # Rows whose features are held at once while predicting.
 
 
-class Chain(Pipeline):
-    """A scikit-learn Pipeline of glyphlab transforms."""
+class Chain:
+    """Named transforms. `scikit.py` makes them a Pipeline."""
+
+    def __init__(self, steps: list[tuple[str, Any]]) -> None:
+        self.steps = steps
+
+    def unfitted(self) -> Self:
+        return type(self)([(name, step.unfitted()) for name, step in self.steps])
 
     def emit(self, g: Graph, x: Value) -> Value:
         for _, step in self.steps:
@@ -34,7 +38,15 @@ class Chain(Pipeline):
 
 
 class ClassifierChain(Scoring, Chain):
-    """A scikit-learn Pipeline of glyphlab transforms that ends in a glyphlab classifier."""
+    """Named transforms, and then a classifier."""
+
+    @property
+    def classes_(self) -> np.ndarray:  # type: ignore[override]
+        return self.steps[-1][1].classes_
+
+    @property
+    def n_features_in_(self) -> int:
+        return self.steps[0][1].n_features_in_
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """The weights and groups go to the classifier."""
@@ -43,8 +55,8 @@ class ClassifierChain(Scoring, Chain):
         return self
 
     def class_scores(self, X: Any) -> np.ndarray:
-        check_is_fitted(self)
         *transforms, classifier = (step for _, step in self.steps)
+        classifier.check_fitted()
         rows = self.accept(X)
         slabs = (rows[part] for part in cores.slices(len(rows), _SLAB))
         return np.concatenate(
@@ -60,6 +72,10 @@ CLASSIFIER = Rule(
     lambda v: isinstance(v, Classifier | ClassifierChain),
     takes_recipes=True,
 )
+
+
+def first_step(estimator: Any) -> Any:
+    return estimator.steps[0][1] if isinstance(estimator, Chain) else estimator
 
 
 def last_step(estimator: Any) -> Any:

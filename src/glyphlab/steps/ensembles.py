@@ -4,8 +4,6 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
-from scipy.special import softmax
-from sklearn.base import clone
 
 from glyphlab.errors import GlyphlabError
 from glyphlab.graph.builder import Graph, Value
@@ -27,6 +25,7 @@ from glyphlab.validation.folds import fit, run_fold
 from glyphlab.validation.grouping import find_groups
 from glyphlab.validation.problem import Problem
 from glyphlab.validation.schemes import fold_splits
+from glyphlab.validation.softmax import softmax
 
 MEMBERS = Rule(
     "two or more recipes that end in classifiers",
@@ -46,7 +45,7 @@ class _Ensemble(Classifier):
     def _fit(self, examples: Examples) -> None:
         x, weights = examples.x.reshape(-1, *self.shape_in_), examples.weights
         self.members_ = [
-            clone(member).fit(x, examples.y, sample_weight=weights, groups=examples.groups)
+            member.unfitted().fit(x, examples.y, sample_weight=weights, groups=examples.groups)
             for member in self.members
         ]
 
@@ -142,7 +141,7 @@ class Stack(_Ensemble):
         unsplit = np.setdiff1d(np.arange(len(y)), np.concatenate([held for _, held in splits]))
         for place, (member, fitted) in enumerate(zip(self.members, self.members_, strict=True)):
             for split in splits:
-                features[split[1], place] = softmax(run_fold(member, problem, split), axis=1)
+                features[split[1], place] = softmax(run_fold(member, problem, split))
             if len(unsplit):
                 features[unsplit, place] = fitted.predict_proba(x[unsplit])
         final = Logistic(seed=self.seed) if self.final is None else self.final

@@ -16,7 +16,7 @@ from glyphlab.model.container import pack
 from glyphlab.model.familiarity import Familiarity
 from glyphlab.model.status import Thresholds
 from glyphlab.results.classification import ClassifierRun
-from glyphlab.steps.chain import Chain, last_step
+from glyphlab.steps.chain import first_step, last_step
 from glyphlab.training.crossvalidation import Outcome
 from glyphlab.training.problems import TrainingSet
 from glyphlab.validation.answers import Answers
@@ -27,8 +27,7 @@ def build_model(training: TrainingSet, outcome: Outcome, seed: int) -> Classifie
     """The run so far: the model, and how the held-out images were answered."""
     estimator, found = outcome.estimator, outcome.estimate
     # It was fitted on bytes and class numbers, and must work with the user's scale and labels.
-    first = estimator[0] if isinstance(estimator, Chain) else estimator
-    first.pixel_range_ = training.data.pixel_range
+    first_step(estimator).pixel_range_ = training.data.pixel_range
     last_step(estimator).classes_ = training.classes
     held = training.scored(found) if found else None
     stated = asdict(held.score) if held else {"accuracy": None, "images": 0}
@@ -43,7 +42,7 @@ def build_model(training: TrainingSet, outcome: Outcome, seed: int) -> Classifie
         positive=training.positive,
         validation=stated | {"method": held and held.method},
     )
-    results = {"selection": outcome.selection, "validation": held, "estimator": estimator}
+    results = {"selection": outcome.selection, "validation": held, "fitted": estimator}
     return training.run(outcome.recipe, seed, model=model, **results)
 
 

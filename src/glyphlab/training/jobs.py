@@ -12,7 +12,7 @@ import numpy as np
 
 from glyphlab import cores, progress
 from glyphlab.errors import GlyphlabError
-from glyphlab.recipes.build import make, named_arguments
+from glyphlab.recipes.build import build, named_arguments
 from glyphlab.recipes.language import Recipe, parse
 from glyphlab.recipes.table import find
 from glyphlab.steps.base import Transform, sample_rows
@@ -90,7 +90,7 @@ def fit_fold(job: Job, problem: Problem) -> list[FoldResult]:
         warm_up(job.recipes[0], job.device)
     rows, held = job.split
     train = oversampled(problem.take(rows))
-    estimators = [make(recipe, seed=job.seed, device=job.device) for recipe in job.recipes]
+    estimators = [build(recipe, seed=job.seed, device=job.device) for recipe in job.recipes]
     transforms: list[Transform] = []
     shared_seconds, count = 0.0, len(estimators)
     if job.share and isinstance(estimators[0], Chain):

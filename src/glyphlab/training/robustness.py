@@ -29,7 +29,7 @@ def probe(run: ClassifierRun) -> ClassifierRun:
     """`run` with its `training` and `robustness`."""
     assert run.model is not None
     # The estimator spares opening a large saved model.
-    scores = run.model.predict_proba if run.estimator is None else run.estimator.class_scores
+    scores = run.model.predict_proba if run.fitted is None else run.fitted.class_scores
     if (data := run.data) is not None:
         rows = _some(data, len(data), _TRAINING_IMAGES)
         answers = run.model.classes[scores(data.images[rows]).argmax(axis=1)]

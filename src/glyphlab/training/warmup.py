@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from glyphlab.errors import GlyphlabError
-from glyphlab.recipes.build import make, named_arguments
+from glyphlab.recipes.build import build, named_arguments
 from glyphlab.recipes.language import Call, Recipe, parse
 from glyphlab.recipes.table import find
 
@@ -31,4 +31,4 @@ def warm_up(recipe: str, device: str | None) -> None:
 def _rehearse(recipe: str, device: str | None) -> None:
     images = np.random.default_rng(0).integers(256, size=(_IMAGES, 16, 16), dtype=np.uint8)
     with suppress(GlyphlabError):  # As from an ensemble, whose members were left out.
-        make(recipe, device=device).fit(images, np.arange(_IMAGES) % 3).class_scores(images)
+        build(recipe, device=device).fit(images, np.arange(_IMAGES) % 3).class_scores(images)

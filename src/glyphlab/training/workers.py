@@ -15,7 +15,6 @@ from functools import partial
 from typing import Any
 
 import psutil
-from joblib import Parallel, delayed
 
 from glyphlab import cores, progress
 from glyphlab.errors import GlyphlabError, require
@@ -68,6 +67,8 @@ def _run_locally(problem: Problem, jobs: list[Job]) -> Iterator[Finished]:
         yield _numbered(number, waiting.pop(number), problem)
     if not waiting:
         return
+    from joblib import Parallel, delayed  # Slow to import, and `train` has no workers.
+
     parallel = partial(Parallel, processes, initializer=_end_with, initargs=(os.getpid(),))
     pool = parallel(batch_size=1, return_as="generator_unordered")
     try:

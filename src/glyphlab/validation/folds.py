@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
 
 from glyphlab.errors import GlyphlabError
 from glyphlab.validation.problem import Problem
@@ -12,7 +11,7 @@ from glyphlab.validation.splits import Split
 
 def fit(estimator: Any, problem: Problem) -> Any:
     """A fitted copy of `estimator`."""
-    return clone(estimator).fit(
+    return estimator.unfitted().fit(
         problem.images, problem.y, sample_weight=problem.weights, groups=problem.groups
     )
 

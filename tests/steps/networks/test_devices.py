@@ -5,12 +5,9 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
-from glyphlab import cores
+from glyphlab import cores, make
 from glyphlab.errors import GlyphlabError
 from glyphlab.steps.networks.base import check_device
-from glyphlab.steps.networks.cnn import CNN
-from glyphlab.steps.networks.lenet import LeNet
-from glyphlab.steps.networks.mlp import MLP
 
 torch = pytest.importorskip("torch")
 
@@ -19,6 +16,7 @@ from torch.utils._python_dispatch import TorchDispatchMode  # noqa: E402
 from glyphlab.steps.networks import devices  # noqa: E402
 from glyphlab.steps.networks.trainable import Trainable  # noqa: E402
 
+CNN, LeNet, MLP = (type(make(name)) for name in ("cnn", "lenet", "mlp"))
 QUICK = [
     CNN(8, epochs=2),
     LeNet((4, 8), hidden=32, epochs=3, batch=32),

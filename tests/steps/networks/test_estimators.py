@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
+from glyphlab import make
 from glyphlab.errors import GlyphlabError
-from glyphlab.steps.networks.cnn import CNN
-from glyphlab.steps.networks.lenet import LeNet
-from glyphlab.steps.networks.mlp import MLP
 
 pytest.importorskip("torch")
 
+CNN, LeNet, MLP = (type(make(name)) for name in ("cnn", "lenet", "mlp"))
 SMALL = [CNN(8, epochs=3), LeNet((6, 12), hidden=48, epochs=6, batch=25), MLP(48, epochs=15)]
 
 

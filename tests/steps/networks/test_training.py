@@ -7,17 +7,16 @@ import pytest
 from sklearn.base import clone
 from sklearn.metrics import log_loss
 
-from glyphlab import cores, progress
+from glyphlab import cores, make, progress
 from glyphlab.errors import GlyphlabError
-from glyphlab.steps.networks.cnn import CNN
-from glyphlab.steps.networks.lenet import LeNet
-from glyphlab.steps.networks.mlp import MLP
 from glyphlab.steps.networks.plan import Plan
 from glyphlab.validation.splits import holdout
 
 torch = pytest.importorskip("torch")
 
 from glyphlab.steps.networks import classifying, training  # noqa: E402
+
+CNN, LeNet, MLP = (type(make(name)) for name in ("cnn", "lenet", "mlp"))
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ _BARS_SHOWN = 2000
 
 def images(run: ClassifierRun) -> Iterator[Block]:
     # After another transform, the dropped pixels need not be those of the images as given.
-    first = run.estimator is not None and anatomy.steps_of(run.estimator)[0][1]
+    first = run.fitted is not None and anatomy.steps_of(run.fitted)[0][1]
     data = run.data or (run.test.data if run.test else None)
     return pictures(data, anatomy.kept_pixels(first) if first else None)
 

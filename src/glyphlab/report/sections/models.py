@@ -63,15 +63,15 @@ def _ranking(rows: list[Row], marked: list[int]) -> Table:
 
 
 def model(run: ClassifierRun) -> Iterator[Block]:
-    if run.estimator is None or run.data is None:
+    if run.fitted is None or run.data is None:
         return
     yield from _fit(run)
     images = run.data.images[some_rows(len(run.data), 12)]
-    if len(strips := galleries.transforms(run.estimator, images)) > 1:
+    if len(strips := galleries.transforms(run.fitted, images)) > 1:
         yield Heading("What the transforms do")
         yield Shelves(strips, paired=False)
-    details = run.estimator.details()
-    if plots := list(_plots(run.estimator, details)):
+    details = run.fitted.details()
+    if plots := list(_plots(run.fitted, details)):
         yield Plots(plots)
     if layers := details.get("layers"):
         rows = [[one["name"], shown_size(one["shape"]), f"{one['parameters']:,}"] for one in layers]

@@ -3,7 +3,6 @@
 from typing import Annotated, Any
 
 import numpy as np
-from sklearn.utils.validation import check_is_fitted
 
 from glyphlab.errors import GlyphlabError, require
 from glyphlab.graph.builder import Graph, Value
@@ -124,7 +123,7 @@ class Network(Classifier):
 
     def summary(self) -> str:
         """A table of the fitted network's layers, output shapes and parameter counts."""
-        check_is_fitted(self)
+        self.check_fitted()
         return self.architecture_.summary()
 
     def details(self) -> dict[str, Any]:

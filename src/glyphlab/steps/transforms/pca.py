@@ -6,7 +6,6 @@ from numbers import Integral
 from typing import Annotated
 
 import numpy as np
-from sklearn.utils.extmath import randomized_svd
 
 from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value
@@ -54,6 +53,8 @@ class PCA(Transform):
         free = cores.FreeCores()
         self.mean_ = column_means(x)
         if self.may_truncate(*x.shape):
+            from sklearn.utils.extmath import randomized_svd  # Slow to import.
+
             count, centred = int(self.components), x - self.mean_
             with free.for_blas():
                 _, singular, axes = randomized_svd(centred, count, n_iter=5, random_state=0)
