@@ -7,15 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import onnx
 from numpy.typing import DTypeLike
-from onnx import helper, numpy_helper
 
 from glyphlab.errors import GlyphlabError
+from glyphlab.graph import messages
+from glyphlab.graph.messages import element_type, value_info
+from glyphlab.graph.protobuf import Message
 
-# ONNX Runtime rejects the newest versions that onnx would choose.
-OPSET = 21
-IR_VERSION = 10
 MAX_BYTES = 2_000_000_000  # A protobuf message ends at 2 GiB; the rest is left for metadata.
 _MOST_WIDENING = 8
 
@@ -46,7 +44,7 @@ class Value:
     def cast(self, dtype: DTypeLike = np.float32) -> Value:
         if self.dtype == dtype:
             return self
-        return self.graph.op("Cast", self, to=_element_type(dtype), dtype=dtype)
+        return self.graph.op("Cast", self, to=element_type(dtype), dtype=dtype)
 
     def reshape(self, *item_shape: int) -> Value:
         """Give each item of the batch this shape."""
@@ -86,23 +84,21 @@ class Graph:
 
     def __init__(self) -> None:
         self._most_rows, self._wanted_rows = 1024, 1
-        self._model = helper.make_model(
-            helper.make_graph([], "glyphlab", [], []),
-            ir_version=IR_VERSION,
-            opset_imports=[helper.make_opsetid("", OPSET)],
-            producer_name="glyphlab",
-        )
+        self._nodes: list[Message] = []
+        self._constants: list[Message] = []
+        self._inputs: list[Message] = []
+        self._outputs: list[Message] = []
         self._names = 0
         self._bytes = 0
 
     def input(self, name: str, dtype: DTypeLike, shape: tuple[int | str, ...]) -> Value:
         """Declare an input. A text in `shape` is an axis of any length."""
-        self._model.graph.input.append(_info(name, dtype, shape))
+        self._inputs.append(value_info(name, dtype, shape))
         return Value(self, name, np.dtype(dtype))
 
     def output(self, name: str, value: Value, shape: tuple[int | str, ...] | None = None) -> None:
-        self._model.graph.node.append(helper.make_node("Identity", [value.name], [name]))
-        self._model.graph.output.append(_info(name, value.dtype, shape))
+        self._nodes.append(messages.node("Identity", [value.name], [name]))
+        self._outputs.append(value_info(name, value.dtype, shape))
 
     def constant(self, array: Any) -> Value:
         """Store an array in the graph. float64 becomes float32."""
@@ -114,7 +110,7 @@ class Graph:
         self._bytes += array.nbytes
         check_size(self._bytes, "The model", "Use fewer images or a smaller model.")
         name = self._new_name("constant")
-        self._model.graph.initializer.append(numpy_helper.from_array(array, name))
+        self._constants.append(messages.tensor(name, array))
         return Value(self, name, array.dtype)
 
     def op(self, kind: str, *inputs: Any, dtype: DTypeLike | None = None, **attrs: Any) -> Value:
@@ -131,7 +127,7 @@ class Graph:
         dtype = next(x.dtype for x in inputs if isinstance(x, Value))
         names = [self._operand(x, dtype) for x in inputs]
         outputs = [self._new_name(kind) for _ in range(count)]
-        self._model.graph.node.append(helper.make_node(kind, names, outputs, **attrs))
+        self._nodes.append(messages.node(kind, names, outputs, **attrs))
         return [Value(self, name, dtype) for name in outputs]
 
     def until_stable(self, step: Callable[[Value], Value], start: Value) -> Value:
@@ -144,14 +140,14 @@ class Graph:
             change = self.op("ReduceMax", self.op("Abs", after - state), keepdims=0)
             return [self.op("Greater", change, 0, dtype=bool), after]
 
-        turn, going = (_info(self._new_name("loop"), dtype, ()) for dtype in (np.int64, bool))
-        graph, _ = self._subgraph(body, [turn, going, _info(state.name, state.dtype, None)])
+        turn, going = (value_info(self._new_name("loop"), dtype, ()) for dtype in (np.int64, bool))
+        graph, _ = self._subgraph(body, [turn, going, value_info(state.name, state.dtype, None)])
         return self.op("Loop", None, np.array(True), start, body=graph)
 
     def fold(self, step: Callable[[Value, Value], Value], start: Value, rows: Value) -> Value:
         """The state after `state = step(state, row)` for each of `rows` in turn."""
         state, row = (Value(self, self._new_name("state"), v.dtype) for v in (start, rows))
-        inputs = [_info(value.name, value.dtype, None) for value in (state, row)]
+        inputs = [value_info(value.name, value.dtype, None) for value in (state, row)]
         graph, _ = self._subgraph(lambda: [step(state, row)], inputs)
         return self.op("Scan", start, rows, body=graph, num_scan_inputs=1)
 
@@ -177,18 +173,18 @@ class Graph:
         return int(np.clip(self._wanted_rows, self._most_rows, _MOST_WIDENING * self._most_rows))
 
     def serialize(self) -> bytes:
-        return self._model.SerializeToString()
+        parts = self._nodes, self._inputs, self._outputs, self._constants
+        return messages.model(messages.graph("glyphlab", *parts))
 
     def _subgraph(
-        self, build: Callable[[], list[Value]], inputs: list[onnx.ValueInfoProto]
-    ) -> tuple[onnx.GraphProto, list[Value]]:
+        self, build: Callable[[], list[Value]], inputs: list[Message]
+    ) -> tuple[Message, list[Value]]:
         """The nodes that `build` adds, as a graph of their own. Constants stay in the main one."""
-        nodes = self._model.graph.node
-        first = len(nodes)
+        first = len(self._nodes)
         outputs = build()
-        infos = [_info(value.name, value.dtype, None) for value in outputs]
-        graph = helper.make_graph(nodes[first:], self._new_name("body"), inputs, infos)
-        del nodes[first:]
+        infos = [value_info(value.name, value.dtype, None) for value in outputs]
+        graph = messages.graph(self._new_name("body"), self._nodes[first:], inputs, infos)
+        del self._nodes[first:]
         return graph, outputs
 
     def _operand(self, x: Any, dtype: np.dtype) -> str:
@@ -201,11 +197,3 @@ class Graph:
     def _new_name(self, stem: str) -> str:
         self._names += 1
         return f"{stem}_{self._names}"
-
-
-def _element_type(dtype: DTypeLike) -> onnx.TensorProto.DataType:
-    return helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
-
-
-def _info(name: str, dtype: DTypeLike, shape: tuple[Any, ...] | None) -> onnx.ValueInfoProto:
-    return helper.make_tensor_value_info(name, _element_type(dtype), shape)

@@ -7,12 +7,12 @@ before anything runs it.
 import base64
 import hashlib
 import json
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from glyphlab.errors import GlyphlabError
+from glyphlab.graph.protobuf import field, fields
 
 FORMAT = 2  # The newest that can be read. A file has the oldest format that can hold it.
 _MANIFEST, _HASHES, _CHECKSUM = b"glyphlab", b"glyphlab.training_hashes", b"glyphlab.checksum"
@@ -22,17 +22,15 @@ _GRAPH_FIELD, _METADATA_FIELD, _INITIALIZER_FIELD, _NAME_FIELD, _RAW_DATA_FIELD 
 
 def pack(graph: bytes, manifest: dict[str, Any], hashes: np.ndarray) -> bytes:
     """A model file, from a serialized ONNX model and the hashes of its training images."""
-    import onnx
-
     entries = {
         _MANIFEST: json.dumps({"format": 1, **manifest}, allow_nan=False).encode(),
         _HASHES: base64.b64encode(np.unique(hashes).astype("<u8").tobytes()),
     }
-    entries[_CHECKSUM] = _checksum(dict(_fields(memoryview(graph)))[_GRAPH_FIELD], entries)
-    tail = onnx.ModelProto()
-    for key, value in entries.items():
-        tail.metadata_props.add(key=key.decode(), value=value.decode())
-    return graph + tail.SerializeToString()  # Protobuf reads two messages in a row as one.
+    entries[_CHECKSUM] = _checksum(dict(fields(memoryview(graph)))[_GRAPH_FIELD], entries)
+    tail = field(
+        _METADATA_FIELD, *(field(1, key) + field(2, text) for key, text in entries.items())
+    )
+    return b"".join([graph, *tail])  # Protobuf reads two messages in a row as one.
 
 
 def unpack(content: bytes, name: str) -> tuple[dict[str, Any], np.ndarray]:
@@ -43,9 +41,9 @@ def unpack(content: bytes, name: str) -> tuple[dict[str, Any], np.ndarray]:
         "first."
     )
     try:
-        fields = list(_fields(memoryview(content)))
-        graph = dict(fields)[_GRAPH_FIELD]
-        pairs = (dict(_fields(body)) for number, body in fields if number == _METADATA_FIELD)
+        parts = list(fields(memoryview(content)))
+        graph = dict(parts)[_GRAPH_FIELD]
+        pairs = (dict(fields(body)) for number, body in parts if number == _METADATA_FIELD)
         entries = {bytes(pair[1]): bytes(pair.get(2, b"")) for pair in pairs}
         manifest = json.loads(entries[_MANIFEST]) if _MANIFEST in entries else None
         newer = manifest is not None and manifest["format"] > FORMAT
@@ -68,10 +66,8 @@ def unpack(content: bytes, name: str) -> tuple[dict[str, Any], np.ndarray]:
 
 def stored_bytes(content: bytes, name: str) -> bytes:
     """The bytes of one of the graph's initializers."""
-    graph = dict(_fields(memoryview(content)))[_GRAPH_FIELD]
-    tensors = (
-        dict(_fields(body)) for number, body in _fields(graph) if number == _INITIALIZER_FIELD
-    )
+    graph = dict(fields(memoryview(content)))[_GRAPH_FIELD]
+    tensors = (dict(fields(body)) for number, body in fields(graph) if number == _INITIALIZER_FIELD)
     return bytes(next(t for t in tensors if t[_NAME_FIELD] == name.encode())[_RAW_DATA_FIELD])
 
 
@@ -79,25 +75,3 @@ def _checksum(graph: memoryview, entries: dict[bytes, bytes]) -> bytes:
     digest = hashlib.sha256(graph)
     digest.update(entries[_MANIFEST] + entries.get(_HASHES, b""))
     return digest.hexdigest().encode()
-
-
-def _fields(message: memoryview) -> Iterator[tuple[int, memoryview]]:
-    """The number and content of each field of a protobuf message that is not an integer."""
-    at = 0
-    while at < len(message):
-        tag, at = _varint(message, at)
-        value, at = _varint(message, at)
-        if tag < 8 or tag & 7 not in (0, 2) or (tag & 7 == 2 and at + value > len(message)):
-            raise ValueError("not a field that an ONNX model has")
-        if tag & 7 == 2:
-            yield tag >> 3, message[at : at + value]
-            at += value
-
-
-def _varint(message: memoryview, at: int) -> tuple[int, int]:
-    value = 0
-    for i in range(10):
-        value |= (message[at + i] & 0x7F) << 7 * i
-        if message[at + i] < 0x80:
-            return value, at + i + 1
-    raise ValueError("an integer without an end")
