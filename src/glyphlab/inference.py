@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from glyphlab.data.matching import Template
-from glyphlab.data.picture_inputs import gather, images_like, is_one_picture, pixels_of
+from glyphlab.data.picture_inputs import gather, images_like, is_one_picture, pixels_for, pixels_of
 from glyphlab.errors import GlyphlabError, did_you_mean
 from glyphlab.files import write_atomically
-from glyphlab.imaging.convention import DETAIL, Convention
+from glyphlab.imaging.convention import Convention
 from glyphlab.model import rows
 from glyphlab.model.classifier import Classifier
 from glyphlab.model.container import stored_bytes
@@ -28,8 +28,8 @@ BUNDLED = {"digits": rows.BUNDLED / "digits.onnx"}
 class Model:
     """A classifier of single symbols, a reader of rows, or both. It needs no training library.
 
-    A classifier's methods take (n, h, w) or (n, h * w) arrays, pictures of any size (paths, bytes,
-    files, Pillow images or arrays; one or a list), or anything else that `load_data` reads.
+    A classifier's methods take arrays of images or of flat rows, pictures of any size (paths,
+    bytes, files, Pillow images or arrays; one or a list), or anything else that `load_data` reads.
     Pictures are brought to its convention, as are arrays whose size or polarity plainly differs.
 
     Attributes
@@ -155,8 +155,8 @@ class Model:
     def __repr__(self) -> str:
         if self.rows and not self.classifies:
             return f"<Model of rows: {len(self.rows.alphabet.written)} symbols>"
-        h, w = self.image_size
-        return f"<Model {self.manifest.get('recipe')}: {len(self.classes)} classes, {h}x{w} images>"
+        recipe, spec = self.manifest.get("recipe"), self.convention.spec
+        return f"<Model {recipe}: {len(self.classes)} classes, {spec} images>"
 
     def __reduce__(self) -> tuple[type, tuple[bytes, str]]:
         return Model, (self._file.content, self._file.name)  # A session cannot be pickled.
@@ -198,11 +198,11 @@ def load_model(source: str | os.PathLike[str] | Model) -> Model:
 
 
 def prepare(picture: Any, model: str | os.PathLike[str] | Model | None = None) -> np.ndarray:
-    """(h, w) bytes: a picture of one symbol as `model` expects it.
+    """(h, w) bytes, or (h, w, 3): a picture of one symbol as `model` expects it.
 
     `picture` is a path, a file's bytes, an open file, a Pillow image or an array. Without a model
     it becomes 28x28, white on black, as the pictures of a folder of writing do for training.
     """
     standard = Template(Convention.standard((28, 28)))
     template = standard if model is None else load_model(model).template
-    return template.prepare(pixels_of(picture, at_least=DETAIL))
+    return pixels_for(template, picture)

@@ -150,7 +150,11 @@ class PixelLoading(TypedDict, total=False):
         str | int | None, Option("The column of labels: its name, first, last or none.", "NAME")
     ]
     size: Annotated[
-        Any, Option("The shape of a row of pixels, or the size to bring images to.", "HxW")
+        Any,
+        Option(
+            "The shape of a row of pixels, as 28x28 or 32x32x3, or the size to bring images to.",
+            "HxW",
+        ),
     ]
     pixel_range: Annotated[Any, Option("The values of black and white, such as 0:16.", "LOW:HIGH")]
 
@@ -162,8 +166,14 @@ class LabelLoading(PixelLoading, total=False):
 
 
 class Loading(LabelLoading, total=False):
-    """Those that also name the classes."""
+    """Those that only training data has."""
 
+    colour: Annotated[
+        str | bool | None,
+        Option(
+            "Whether to keep colour; by default, for photos and not for writing.", "auto|yes|no"
+        ),
+    ]
     class_names: Annotated[
         Any,
         Option(

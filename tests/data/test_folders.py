@@ -147,7 +147,7 @@ def test_sizes_of_pictures():
     pictures("d/a.png", "d/b.png", size=(8, 10))
     pictures("d/c.png", "e/big.png", size=(400, 300))
     assert load_data("d").size == (10, 8)
-    assert load_data("e").size == (28, 28)
+    assert load_data("e").size == (56, 72)
     assert load_data("d", expect=(5, 5)).size == (5, 5)
     assert load_data("d", size="12x9").images[:, 6, 4].tolist() == [10, 11, 10]
 

@@ -44,7 +44,12 @@ def inspect(
         first = load(data, keep, faults=faults, **loading)
         second = first.test
         if other is not None:
-            shared: Any = {**loading, "labels": None, "class_names": None, "expect": first.size}
+            shared: Any = {
+                **loading,
+                "labels": None,
+                "class_names": None,
+                "expect": first.spec.shape,
+            }
             second = both_splits(load(other, keep, faults=faults, **shared))
         elif second is not None:
             keep(*second.notes)

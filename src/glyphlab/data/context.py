@@ -18,7 +18,7 @@ class LoadContext:
 
     With `labels_apart`, the caller gives the first split's labels, so none are looked for, and the
     label column is meant for the caller's file. With `borrowed`, the label column was named for
-    another source, and this one may lack it.
+    another source, and this one may lack it. `channels` is 1 or 3 once colour is settled.
     """
 
     options: LoadOptions = field(default_factory=LoadOptions)
@@ -28,20 +28,29 @@ class LoadContext:
     unreadable: list[str] | None = None
     labels_apart: bool = False
     borrowed: bool = False
+    channels: int | None = None
 
     def following(self, dataset: Dataset) -> Self:
         """For a source that is to match `dataset`, unless something else was to be matched."""
-        if self.like or self.expect not in (None, dataset.spec):
+        if self.like or (self.expect and self.expect.size != dataset.size):
             return replace(self, borrowed=True)
-        return replace(self, expect=dataset.spec, like=Template.of(dataset), borrowed=True)
+        like, channels = Template.of(dataset), self.channels
+        # Grey photos leave it open: if colour ones follow, all are to have three channels.
+        if dataset.spec.channels == 3 or like.convention.kind == "strokes":
+            channels = channels or dataset.spec.channels
+        return replace(self, expect=dataset.spec, like=like, borrowed=True, channels=channels)
+
+    def next_shard(self, first: Dataset) -> Self:
+        return replace(self, expect=self.expect or first.spec, channels=first.spec.channels)
 
     def second_split(self, first: Dataset) -> Self:
-        return replace(self, expect=first.spec, labels_apart=False, borrowed=True)
+        return replace(self.next_shard(first), expect=first.spec, labels_apart=False, borrowed=True)
 
     @property
     def specs(self) -> list[ImageSpec]:
         """What the images are likely to be, likeliest first."""
-        return [spec for spec in (self.options.size, self.expect) if spec]
+        specs = [spec for spec in (self.options.size, self.expect) if spec]
+        return list(dict.fromkeys(specs + (self.like.specs if self.like else [])))
 
     @property
     def wants_labels(self) -> bool:

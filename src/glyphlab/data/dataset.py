@@ -27,7 +27,7 @@ class Dataset:
 
     Attributes
     ----------
-    images : (n, h, w) uint8
+    images : (n, h, w) uint8, or (n, h, w, 3) in colour
     labels : (n,) int64 or text, the user's own; None if there are none
     ids : (n,) text or None; a table's id column, or the pictures' file names
     id_name : the heading of `ids`
@@ -41,6 +41,7 @@ class Dataset:
     parts : the name and number of images of each source, in order, if several were merged
     pixel_range : the values that became 0 and 255, if they were others
     origins : (n,) where each image came from, which `origin` puts in words
+    tints : (n, 6) the hues of some images that are being made grey, and NaN for the others
     """
 
     images: np.ndarray
@@ -57,6 +58,7 @@ class Dataset:
     parts: tuple[tuple[str, int], ...] = ()
     pixel_range: tuple[float, float] | None = None
     origins: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
+    tints: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         if len(self.origins) != len(self):
@@ -93,6 +95,7 @@ class Dataset:
             ids=None if self.ids is None else self.ids[indices],
             extras={name: values[indices] for name, values in self.extras.items()},
             origins=self.origins[indices],
+            tints=None if self.tints is None else self.tints[indices],
             test=None,
             parts=(),
         )

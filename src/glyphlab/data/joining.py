@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from glyphlab.data.colours import in_channels
 from glyphlab.data.dataset import Dataset
 from glyphlab.errors import GlyphlabError
 from glyphlab.wording import listed
@@ -34,7 +35,7 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
     if len(parts) == 1:
         return first
     for part in parts:
-        if part.spec != first.spec:
+        if part.size != first.size:
             raise GlyphlabError(
                 f"{first.source} has {first.spec} images, but {part.source} has {part.spec}. "
                 "Bring them to one size with --size HxW."
@@ -45,6 +46,9 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
                 f"{has.source} has labels, but {lacks.source} has none, so they cannot be merged. "
                 "To have images labelled, give them to train as --predict."
             )
+    grey = [part.source for part in parts if part.spec.channels == 1]
+    if mixed := 0 < len(grey) < len(parts):
+        parts = [in_channels(part, 3) for part in parts]
     class_names = _shared_names(parts)
     parts = [_by_class_names(part, class_names) for part in parts]
     if all(name == str(label) for label, name in class_names.items()):
@@ -65,6 +69,14 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
         from_pictures=all(part.from_pictures for part in parts),
         parts=tuple((part.source, len(part)) for part in parts),
     )
+    if mixed:
+        merged = merged.noting(
+            f"the images of {listed(grey)} are grey and the others are not, which a model may "
+            "learn to go by; --colour no makes all grey"
+        )
+    if any(part.tints is not None for part in parts):
+        tints = [np.full((len(p), 6), np.nan) if p.tints is None else p.tints for p in parts]
+        merged = replace(merged, tints=np.concatenate(tints))
     if (labels := _joined([part.labels for part in parts])) is not None:
         merged = _retyped(merged, labels)
     if ids is None and any(part.ids is not None for part in parts):

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any
 
 from glyphlab.data.catalog.named import DIGIT_SETS, NAMED, read_named
+from glyphlab.data.colours import differing_only_in_hue, in_channels
 from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.formats.arrays import as_array, from_array, from_named_arrays, labelled
@@ -17,7 +18,7 @@ from glyphlab.data.joining import merge, with_test
 from glyphlab.data.labels.lists import with_label_file
 from glyphlab.data.labels.values import class_names_for, text_array
 from glyphlab.data.matching import Template, resized
-from glyphlab.data.options import LoadOptions, parse_range, parse_size
+from glyphlab.data.options import LoadOptions, parse_colour, parse_range, parse_size
 from glyphlab.data.sources import files_in, on_disk
 from glyphlab.errors import GlyphlabError, did_you_mean
 from glyphlab.files import exists, is_file, user_path
@@ -32,11 +33,12 @@ def load_data(
     *more: Any,
     labels: Any = None,
     size: str | int | Sequence[int] | None = None,
+    colour: str | bool | None = "auto",
     label_column: str | int | None = None,
     pixel_range: str | Sequence[float] | None = None,
     class_names: Any = None,
     groups: Any = None,
-    expect: tuple[int, int] | None = None,
+    expect: tuple[int, ...] | None = None,
     like: Template | None = None,
     faults: list[str] | None = None,
     unreadable: list[str] | None = None,
@@ -48,12 +50,14 @@ def load_data(
     source : a file, a folder or a zip; a name such as `mnist`; a Dataset; an array, a tensor, a
         DataFrame or a list of PIL images; a dict of arrays; or a tuple (images, labels)
     labels : a file or a sequence with a label for each image
-    size : "HxW" or (height, width): the shape of flat rows, and the size to bring images to
+    size : "HxW" or (height, width): the shape of flat rows, and the size to bring images to.
+        Flat rows in colour are "HxWx3", or "3xHxW" if they hold one channel after the other.
+    colour : "yes", "no", or "auto", which keeps it for photos and makes writing grey
     label_column : a column's name or number from 1, "first" or "last"; "none" reads no labels
     pixel_range : "LOW:HIGH" or (low, high), if the scale is not 0-255, 0-1 or -1 to 1
     class_names : names to show: a list, a dict by label, a file, or "letters"
     groups : if this names a column, it is kept in `extras` and never taken for anything else
-    expect : the size of the images that these will be compared with. It settles flat rows and is
+    expect : the shape of the images that these will be compared with. It settles flat rows and is
         the size that pictures are brought to; arrays of another size stay as they are. These
         images may then lack the `label_column`, which is taken to be meant for those.
     like : the same with a convention to bring pictures to, such as `model.template`. Without
@@ -61,23 +65,39 @@ def load_data(
     faults : a list. Bad cells, rows and pictures are described in it, and reading carries on.
     unreadable : the same for pictures alone
     """
+    shape, planar = (None, False) if size is None else parse_size(size)
     options = LoadOptions(
-        size=None if size is None else parse_size(size),
+        size=shape,
+        planar=planar,
         label_column=None if label_column is None else str(label_column).strip(),
         group_column=groups if isinstance(groups, str) else None,
         pixel_range=None if pixel_range is None else parse_range(pixel_range),
     )
     spec = like.convention.spec if like else ImageSpec(*expect) if expect else None
-    context = LoadContext(options, spec, like, faults, unreadable, borrowed=expect is not None)
+    channels = parse_colour(colour) if spec is None else spec.channels
+    context = LoadContext(
+        options, spec, like, faults, unreadable, borrowed=expect is not None, channels=channels
+    )
     sources = [item for given in (source, *more) for item in _listed_sources(given)]
-    dataset = _read_all(sources, replace(context, labels_apart=labels is not None))
-    if labels is not None:
-        dataset = _relabelled(dataset, labels, context)
+    dataset = _read_labelled(sources, labels, context)
+    if pair := differing_only_in_hue(dataset):
+        again = replace(context, channels=3, unreadable=None if unreadable is None else [])
+        dataset = _read_labelled(sources, labels, again).noting(
+            "kept the colours, since {} and {} differ in nothing else".format(*pair)
+            + " (--colour no makes them grey)"
+        )
+    elif dataset.tints is not None:
+        dataset = replace(dataset, tints=None)
     if class_names is None or dataset.labels is None:
         return dataset
     names = class_names_for(class_names, dataset.labels)
     test = None if dataset.test is None else replace(dataset.test, class_names=names)
     return replace(dataset, class_names=names, test=test)
+
+
+def _read_labelled(sources: list[Any], labels: Any, context: LoadContext) -> Dataset:
+    dataset = _read_all(sources, replace(context, labels_apart=labels is not None))
+    return dataset if labels is None else _relabelled(dataset, labels, context)
 
 
 def _is_path(source: Any) -> bool:
@@ -106,6 +126,7 @@ def _read_all(sources: list[Any], context: LoadContext) -> Dataset:
     for at in order:
         source = sources[at]
         part = resized(_read(source, context), context.options.size)
+        part = in_channels(part, context.channels or part.spec.channels)
         if len(sources) > 1:
             if not context.wants_labels:
                 part = replace(part, labels=None)

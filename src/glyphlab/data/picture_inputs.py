@@ -16,9 +16,9 @@ from glyphlab.data.labels.values import as_texts
 from glyphlab.data.load import load_data
 from glyphlab.data.matching import Template
 from glyphlab.data.sources import File, files_in, on_disk
+from glyphlab.data.stacks import as_images
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import exists, is_file, user_path
-from glyphlab.imaging.convention import DETAIL
 from glyphlab.imaging.spec import ImageSpec, is_picture_shape
 
 
@@ -58,7 +58,7 @@ def pixels_of(picture: Any, channels: int = 1, at_least: int | None = None) -> n
         )
     if hasattr(picture, "shape"):
         array = as_array(picture, "the picture")[None]
-        return stack_to_bytes(array, "the picture", LoadContext(), channels)[0][0]
+        return as_images(stack_to_bytes(array, "the picture", LoadContext())[0], channels)[0]
     return open_one(("the picture", picture), at_least, channels)
 
 
@@ -84,10 +84,19 @@ class Batch:
         return [self.origin_of and self.origin_of(at) for at in range(len(self.names))]
 
 
-def gather(source: Any) -> list[Batch]:
-    """The batches in a picture, a folder, a zip, anything that `load_data` reads, or a list."""
+def pixels_for(template: Template, picture: Any) -> np.ndarray:
+    """One picture in any form, as one of the template's images."""
+    own = template.convention
+    return template.prepare(pixels_of(picture, own.channels, own.detail))
+
+
+def gather(source: Any, channels: int = 1) -> list[Batch]:
+    """The batches in a picture, a folder, a zip, anything that `load_data` reads, or a list.
+
+    Stacks get so many `channels`.
+    """
     if isinstance(source, list):
-        return [batch for item in source for batch in gather(item)]
+        return [batch for item in source for batch in gather(item, channels)]
     is_path = isinstance(source, str | os.PathLike)
     if is_path and (pages := _pages(source)):
         return [Batch(pages[0].id, pages, [page.id for page in pages], True)]
@@ -99,7 +108,7 @@ def gather(source: Any) -> list[Batch]:
             pages = pages_of(file for file in files if file.named_kind in kinds)
             beside = [file for file in files if file.named_kind not in kinds]
             return [Batch(str(folder), pages, [page.id for page in pages], True, beside=beside)]
-    data = load_data(source)
+    data = load_data(source, colour=channels == 3)
     if data.from_pictures:
         raise GlyphlabError(f"{data.source} holds pictures. To read them, unpack it into a folder.")
     ids = np.arange(1, len(data) + 1) if data.ids is None else data.ids
@@ -110,7 +119,6 @@ def gather(source: Any) -> list[Batch]:
 def images_like(template: Template, source: Any) -> np.ndarray:
     """A stack in the template's convention, from pictures or from what `load_data` reads."""
     items = source if isinstance(source, list) else [source]
-    spec = template.convention.spec
-    if any(is_one_picture(item, spec) for item in items) and all(map(is_one_picture, items)):
-        return np.array([template.prepare(pixels_of(i, spec.channels, DETAIL)) for i in items])
+    if any(is_one_picture(i, *template.specs) for i in items) and all(map(is_one_picture, items)):
+        return np.array([pixels_for(template, item) for item in items])
     return template.match(load_data(source, like=template, label_column="none")).images

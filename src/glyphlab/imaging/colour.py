@@ -4,7 +4,7 @@ import numpy as np
 
 from glyphlab import cores
 
-LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # ITU-R BT.601, as in Pillow.
+LUMA = np.array([19595, 38470, 7471], np.float32) / 2**16  # BT.601, to the bit as in Pillow.
 
 
 def grey_of(images: np.ndarray) -> np.ndarray:

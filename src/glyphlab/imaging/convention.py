@@ -1,10 +1,12 @@
 """How a set of images shows its symbols: polarity, framing and stroke width."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Literal, Self
 
 import numpy as np
 
+from glyphlab.imaging.colour import grey_of
+from glyphlab.imaging.hues import departure
 from glyphlab.imaging.measures import bounds, centre_of_mass, stroke_width
 from glyphlab.imaging.polarity import corners, has_light_ink, paper_of, plain_share
 from glyphlab.imaging.spec import ImageSpec
@@ -19,7 +21,7 @@ _SLACK = 0.03  # Added to the ranges, since they come from a sample.
 
 @dataclass(frozen=True)
 class Convention:
-    """What pictures are brought to. The fields after `kind` do not apply to photos.
+    """What pictures are brought to. The fields from `paper` to `ranges` do not apply to photos.
 
     Attributes
     ----------
@@ -31,6 +33,8 @@ class Convention:
     centre : (y, x), as shares of the frame
     stroke : the width of a stroke, in pixels
     ranges : the lowest and the highest paper, ink, extent, y, x and stroke among the images
+    channels : 3 for colour, which is only ever cropped and resized
+    original : the (height, width) of the training arrays, if they were brought to a working size
     """
 
     size: tuple[int, int]
@@ -42,6 +46,8 @@ class Convention:
     centre: tuple[float, float] = (0.5, 0.5)
     stroke: float = 0.0
     ranges: tuple[tuple[float, ...], ...] = ()
+    channels: int = 1
+    original: tuple[int, int] | None = None
 
     @classmethod
     def standard(cls, size: tuple[int, int]) -> Self:
@@ -50,14 +56,22 @@ class Convention:
 
     @classmethod
     def of(cls, images: np.ndarray) -> Self:
-        """The convention of (n, h, w) bytes, from a sample of them."""
-        n, h, w = images.shape
-        if min(h, w) < 4:
-            return cls((h, w))
-        count = max(16, _SAMPLE_PIXELS // (h * w))
+        """The convention of (n, h, w) or (n, h, w, 3) bytes, from a sample of them."""
+        n, count = len(images), max(16, _SAMPLE_PIXELS // images[0].size)
         sample = images[np.random.default_rng(0).choice(n, min(n, count), replace=False)]
+        if images.ndim == 3:
+            return cls._of_grey(sample)
+        found = replace(cls._of_grey(departure(sample)), channels=3)
+        if found.kind == "photos":
+            return found
+        greys = _Looks(grey_of(sample))
+        return replace(found, paper=round(np.median(greys.paper)), ink=round(np.median(greys.ink)))
+
+    @classmethod
+    def _of_grey(cls, sample: np.ndarray) -> Self:
+        h, w = sample.shape[1:]
         sample = sample[np.ptp(sample, axis=(1, 2)) > 0]
-        if not len(sample):
+        if min(h, w) < 4 or not len(sample):
             return cls((h, w))
         found = _Looks(sample)
         paper, ink = np.median(found.paper), np.median(found.ink)
@@ -89,30 +103,39 @@ class Convention:
 
     @property
     def spec(self) -> ImageSpec:
-        return ImageSpec(*self.size)
+        return ImageSpec(*self.size, self.channels)
+
+    @property
+    def detail(self) -> int:
+        """Pixels on a picture's shorter side that are enough to prepare it."""
+        return 2 * max(self.size) if self.channels == 3 and self.kind == "photos" else DETAIL
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        """Without the fields that the first release refuses, where they say nothing."""
+        usual = ("channels", 1), ("original", None)
+        return dict(item for item in asdict(self).items() if item not in usual)
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
         """Fields that a later version added are ignored."""
         known = {field.name: saved[field.name] for field in fields(cls) if field.name in saved}
-        known |= {name: tuple(saved[name]) for name in ("size", "centre")}
+        known |= {key: tuple(saved[key]) for key in ("size", "centre", "original") if key in saved}
         known["ranges"] = tuple(map(tuple, saved["ranges"]))
         return cls(**known)
 
     def holds_for(self, image: np.ndarray) -> bool:
         """Whether `image` could be one of the set as it is."""
-        if image.shape != self.size or not self.ranges:
+        if image.shape != self.spec.shape or not self.ranges:
             return False
+        if self.channels == 3:
+            return True
         values = _Looks(image[None]).table(self.centring)[:, 0]
         return bool(((self.ranges[0] <= values) & (values <= self.ranges[1])).all())
 
     def is_reversed_in(self, images: np.ndarray) -> np.ndarray:
         """(n,) whether each image plainly has the other polarity."""
         found = np.zeros(len(images), bool)
-        if self.kind == "photos":
+        if self.kind == "photos" or self.channels == 3:
             return found
         away = (corners(images).mean(axis=1) - self.paper) / (self.ink - self.paper)
         least = 0.7 if self.kind == "strokes" else 0.55

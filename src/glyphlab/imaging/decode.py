@@ -12,6 +12,7 @@ import numpy as np
 from PIL import Image, ImageOps, ImageSequence
 
 from glyphlab.errors import GlyphlabError, require
+from glyphlab.imaging.hues import paper_colour
 from glyphlab.imaging.pdf import count_pages, render_page
 from glyphlab.imaging.polarity import paper_of
 
@@ -162,12 +163,13 @@ def _backdrop(grey: Image.Image, alpha: Image.Image) -> int:
 
 
 def resize(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """`image` at (height, width). Its proportions stay; its edge's grey fills the rest."""
-    if image.shape == size:
+    """`image` at (height, width). Its proportions stay; its edge's colour fills the rest."""
+    if image.shape[:2] == size:
         return image
     factor = min(size[0] / image.shape[0], size[1] / image.shape[1])
-    height, width = (max(1, round(side * factor)) for side in image.shape)
-    resized = np.full(size, paper_of(image), np.uint8)
+    height, width = (max(1, round(side * factor)) for side in image.shape[:2])
+    paper = paper_of(image) if image.ndim == 2 else paper_colour(image)
+    resized = np.full(size + image.shape[2:], paper, np.uint8)
     top, left = (size[0] - height) // 2, (size[1] - width) // 2
     scaled = Image.fromarray(image).resize(
         (width, height), Image.Resampling.HAMMING, reducing_gap=4

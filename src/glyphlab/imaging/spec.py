@@ -1,7 +1,7 @@
 """The shape of images, and the only place where an array's shape is interpreted."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,18 +37,23 @@ class ImageSpec:
 
 
 def row_spec(length: int, *expected: ImageSpec | None, spare: int = 0) -> ImageSpec | None:
-    """The image in a flat row that has up to `spare` other values: as `expected`, or square."""
-    side = math.isqrt(length)
-    specs = filter(None, [*expected, ImageSpec(side, side) if side > 1 else None])
+    """The image in a flat row that has up to `spare` other values.
+
+    It is as `expected`, or of such a size with the other number of channels, or grey and square.
+    """
+    side, given = math.isqrt(length), list(filter(None, expected))
+    others = [replace(spec, channels=4 - spec.channels) for spec in given]
+    specs = given + others + [ImageSpec(side, side)] * (side > 1)
     return next((spec for spec in specs if 0 <= length - spec.values <= spare), None)
 
 
 def is_picture_shape(shape: tuple[int, ...], *expected: ImageSpec) -> bool:
     """Whether an array is one picture. Given a spec, images or rows that may fit it are not."""
-    if any(spec.shape in (shape, shape[1:]) for spec in expected):
+    if any(spec.shape == shape or spec.size == shape[1:] for spec in expected):
         return False
     if len(shape) == 2 and expected:
-        fits = row_spec(shape[1], *expected, spare=MOST_SPARE) in expected
+        found = row_spec(shape[1], *expected, spare=MOST_SPARE)
+        fits = found and found.size in [spec.size for spec in expected]
         flat = fits or (row_spec(shape[1]) and shape[0] != shape[1])
         return not flat and max(shape) <= 3 * min(shape)
     return len(shape) == 2 or (len(shape) == 3 and shape[2] in _CHANNELS)

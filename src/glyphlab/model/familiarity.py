@@ -11,8 +11,9 @@ from typing import Self
 import numpy as np
 
 from glyphlab.graph.builder import Graph, Value
+from glyphlab.imaging.spec import ImageSpec
 
-_SIDE = 32  # Larger images are averaged down to at most this.
+_SIDE, _COLOUR_SIDE = 32, 20  # Larger images are averaged down to at most this.
 _COMPONENTS = 48
 _PROTOTYPES = 256
 _FITTED, _MEASURED = 2500, 4000  # Images.
@@ -53,28 +54,34 @@ class Familiarity:
         limit = float(np.quantile(distances, 1 - STRANGERS)) * slack
         return cls(mean, scale, axes, prototypes, max(limit, 1.0))
 
-    def emit(self, g: Graph, images: Value, size: tuple[int, int]) -> Value:
-        """(n,) from 1 for a typical image down to 0, for (n, h * w) bytes."""
-        x, block = images.cast(), _block(size)
+    def emit(self, g: Graph, images: Value, spec: ImageSpec) -> Value:
+        """(n,) from 1 for a typical image down to 0, for images as flat bytes."""
+        x, block = images.cast(), _block(spec)
+        if spec.channels > 1:
+            x = g.op("Transpose", x.reshape(*spec.shape), perm=(0, 3, 1, 2))
         if block != (1, 1):
-            x = g.op("AveragePool", x.reshape(1, *size), kernel_shape=block, strides=block)
+            planes = x.reshape(spec.channels, *spec.size)
+            x = g.op("AveragePool", planes, kernel_shape=block, strides=block)
         x = (g.op("Sqrt", x.reshape(len(self.mean))) - self.mean) * self.scale
         gaps = x @ self.axes @ (-2 * self.prototypes.T) + (self.prototypes**2).sum(axis=1)
         distance = x.reduce("SumSquare", 1, keep=False) + gaps.reduce("Min", 1, keep=False)
         return g.op("Reciprocal", g.op("Pow", distance / self.limit, 4.0) + 1.0)
 
 
-def _block(size: tuple[int, ...]) -> tuple[int, int]:
-    return math.ceil(size[0] / _SIDE), math.ceil(size[1] / _SIDE)
+def _block(spec: ImageSpec) -> tuple[int, int]:
+    side = _SIDE if spec.channels == 1 else _COLOUR_SIDE
+    return math.ceil(spec.height / side), math.ceil(spec.width / side)
 
 
 def _features(images: np.ndarray) -> np.ndarray:
     """Square roots, so that a dim shape is as far from black as a bright one, nearly."""
-    (n, h, w), (down, across) = images.shape, _block(images.shape[1:])
-    if (down, across) != (1, 1):
-        blocks = images[:, : h - h % down, : w - w % across].reshape(n, h // down, down, -1, across)
-        images = blocks.mean(axis=(2, 4), dtype=np.float32)
-    return np.sqrt(images.reshape(n, -1), dtype=np.float32)
+    spec = ImageSpec(*images.shape[1:])
+    (h, w), (down, across) = spec.size, _block(spec)
+    images = images[:, : h - h % down, : w - w % across]
+    sums = sum((images[:, at::down] for at in range(down)), np.float32(0))
+    sums = sum(sums[:, :, at::across] for at in range(across))
+    planes = np.moveaxis(np.reshape(sums, (len(images), -1, spec.channels)), 2, 1)
+    return np.sqrt(planes.reshape(len(images), -1) / np.float32(down * across))
 
 
 def _gaps(points: np.ndarray, centres: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ class Thresholds:
         `mistaken` holds the confidence of each wrong validation answer.
         """
         sample = images[:: 1 + images.size // 2**22]
-        contrast = np.quantile(np.ptp(sample, axis=(1, 2)), 0.01, method="lower")
+        contrast = np.quantile(_contrast(sample), 0.01, method="lower")
         confidence = _WITHOUT_ERRORS
         if len(mistaken) >= _FEWEST_ERRORS:
             confidence = np.clip(np.quantile(mistaken, 1 - _ERRORS_LET_THROUGH), *_CONFIDENCE_RANGE)
@@ -45,8 +45,14 @@ class Thresholds:
         """(n,) statuses."""
         codes = (confidence < self.confidence).astype(np.intp)
         codes[familiarity < self.familiarity] = 2
-        codes[np.ptp(images, axis=(1, 2)) < self.contrast] = 3
+        codes[_contrast(images) < self.contrast] = 3
         return STATUSES[codes]
+
+
+def _contrast(images: np.ndarray) -> np.ndarray:
+    """(n,) the widest span of any channel. A plain red is as blank as a plain grey."""
+    planes = [images] if images.ndim == 3 else np.moveaxis(images, 3, 0)
+    return np.max([np.ptp(np.ascontiguousarray(plane), axis=(1, 2)) for plane in planes], axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +66,7 @@ class Verdicts:
     status : (n,) "ok", "unsure", "unfamiliar" or "blank"
     probabilities : (n, classes)
     familiarity : (n,) from 0 to 1; low for an image unlike the training images
-    images : (n, h, w) what the model saw
+    images : (n, h, w) or (n, h, w, 3) what the model saw
     """
 
     labels: np.ndarray

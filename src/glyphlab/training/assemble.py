@@ -63,12 +63,12 @@ def assemble(
     symbol at all.
     """
     classes, counts = np.unique(np.asarray(data.labels), return_counts=True)
-    h, w = data.size
+    spec = data.spec
     g = Graph()
-    rows = g.input("images", np.uint8, ("n", h, w)).reshape(h * w)
+    rows = g.input("images", np.uint8, ("n", *spec.shape)).reshape(spec.values)
     scores = estimator.emit(g, rows)
     scores = scores * inverse_temperature + g.op("Softmax", scores) * boost
-    familiarity = Familiarity.fit(data.images, _set_aside(data, held_out)).emit(g, rows, (h, w))
+    familiarity = Familiarity.fit(data.images, _set_aside(data, held_out)).emit(g, rows, spec)
     if rejects:
         symbols = np.arange(len(classes))
         familiarity *= g.op("Softmax", scores).take(symbols).reduce("Sum", 1, keep=False)
@@ -83,10 +83,11 @@ def assemble(
     fingerprint = hashlib.sha256(hashes.tobytes())
     fingerprint.update(repr(np.asarray(data.labels).tolist()).encode())
     manifest = {
+        "format": 1 if spec.channels == 1 else 2,
         **facts,
         "classes": classes.tolist(),
         "class_names": [data.name_of(c) for c in classes.tolist()],
-        "image_size": [h, w],
+        "image_size": list(spec.size),
         "convention": convention_of(data).to_dict(),
         "thresholds": asdict(Thresholds.fit(data.images, _mistaken(held_out))),
         "batch": g.batch,

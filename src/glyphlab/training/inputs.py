@@ -7,6 +7,7 @@ from glyphlab.data.dataset import Dataset
 from glyphlab.data.load import load_data
 from glyphlab.data.matching import Template
 from glyphlab.errors import GlyphlabError
+from glyphlab.imaging.hues import is_grey
 from glyphlab.inference import Model
 
 Note = Callable[..., None]
@@ -41,6 +42,8 @@ def load_unseen(
     if labelled:
         require_labels(data, "scored")
     matched = template.match(data)
+    if matched.spec.channels == 3 and all(map(is_grey, matched.images[:: 1 + len(data) // 20])):
+        matched = matched.noting("the images are grey, but the model learned from colour")
     note(*matched.notes[len(data.notes) :])
     return matched
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from glyphlab import progress
 from glyphlab.data.dataset import Dataset
+from glyphlab.data.working_size import at_working_size
 from glyphlab.errors import GlyphlabError
 from glyphlab.options import PathName
 from glyphlab.results.classification import ClassifierRun
@@ -20,7 +21,7 @@ from glyphlab.training.inputs import Note, load, load_unseen, require_labels
 from glyphlab.training.scoring import Unseen, label_against_rest, test_set
 from glyphlab.validation.grouping import Grouping
 from glyphlab.validation.problem import Problem
-from glyphlab.wording import listed, shown_size
+from glyphlab.wording import listed
 
 MOST_CLASSES = 1000
 
@@ -51,6 +52,9 @@ def load_problem(
     """Load the training images, and find their groups."""
     whole = load(source, note, groups=groups_column(groups), **loading)
     require_labels(whole, "learned from")
+    if loading.get("size") is None:
+        said, whole = len(whole.notes), at_working_size(whole)
+        note(*whole.notes[said:])
     positive = None if positive is None else str(positive)
     known = [str(label) for label in np.unique(np.asarray(whole.labels)).tolist()]
     if positive is not None and positive not in known:
@@ -63,8 +67,7 @@ def load_problem(
             f"{len(classes):,} classes have only {len(data):,} images. If the "
             "labels are the texts of rows, give --rows."
         )
-    size = shown_size(data.size)
-    progress.note(f"{data.source}: {len(data):,} images of {size} in {len(classes)} classes")
+    progress.note(f"{data.source}: {len(data):,} images of {data.spec} in {len(classes)} classes")
     grouping = choose_groups(whole, groups)
     note(*grouping.reasons, *grouping.warnings)
     if (count := len(np.unique(grouping.groups))) < 0.99 * len(data):

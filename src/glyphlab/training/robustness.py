@@ -65,7 +65,7 @@ def changes(images: np.ndarray) -> Iterator[tuple[str, str, float, np.ndarray]]:
     """The kind, name, amount and result of each change. The first is no change."""
     rng = np.random.default_rng(0)
     yield "none", "None", 0, images
-    step = max(1, round(min(images.shape[1:]) / 28))
+    step = max(1, round(min(images.shape[1:3]) / 28))
     for pixels in (step, 2 * step):
         moved = np.empty_like(images)
         for turn, (down, right) in enumerate(_DIRECTIONS):

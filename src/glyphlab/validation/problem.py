@@ -11,7 +11,7 @@ class Problem:
 
     Attributes
     ----------
-    images : (n, h, w) uint8
+    images : (n, h, w) or (n, h, w, 3) uint8
     y : (n,) class numbers, below `class_count`
     groups : (n,) equal for images that must stay on one side of a split
     weights : (n,) how much each image counts in fitting

@@ -19,7 +19,7 @@ def image_hashes(images: np.ndarray) -> np.ndarray:
 
 
 def near_duplicate_groups(images: np.ndarray, labels: np.ndarray | None = None) -> np.ndarray:
-    """(n,) group numbers for (n, h, w) images. With `labels`, a group stays within a class.
+    """(n,) group numbers for images. With `labels`, a group stays within a class.
 
     Two images are linked if one is the other moved on a plain background, or if their pixels
     correlate above CORRELATION. A group is a connected set of links.
@@ -62,10 +62,10 @@ def _cropped(images: np.ndarray, which: np.ndarray) -> Iterator[bytes]:
     """Each image without its plain margins, and with its width."""
     for part in cores.slices(len(which), 1024):
         some = images[which[part]]
-        marked = some != some[:, :1, :1]
-        down, across = marked.any(axis=2), marked.any(axis=1)
+        n, h, w = some.shape[:3]
+        marked = some.reshape(n, h, -1) != np.tile(some[:, :1, 0].reshape(n, 1, -1), w)
+        down, across = marked.any(axis=2), marked.any(axis=1).reshape(n, w, -1).any(axis=2)
         edges = down.argmax(1), down[:, ::-1].argmax(1), across.argmax(1), across[:, ::-1].argmax(1)
-        h, w = some.shape[1:]
         boxes = np.transpose(edges).tolist()
         for image, (top, bottom, left, right) in zip(some, boxes, strict=True):
             yield image[top : h - bottom, left : w - right].tobytes() + (left + right).to_bytes(4)

@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 
 from glyphlab import cores
+from glyphlab.imaging.colour import grey_of
 
 COUNT = 24  # Neighbours kept for each image.
 _SIDE = 14  # Of a thumbnail.
@@ -40,12 +41,12 @@ class Neighbours:
 
 
 def thumbnails(images: np.ndarray) -> np.ndarray:
-    """(n, d) floats for (n, h, w) images: each shrunk, blurred and flat."""
-    n, h, w = images.shape
+    """(n, d) floats for images: each grey, shrunk, blurred and flat."""
+    n, h, w = images.shape[:3]
     down, across = _shrinking(h), _shrinking(w).T
     small = np.empty((n, _SIDE, _SIDE), np.float32)
     for part in cores.slices(n, 1 + 2**17 // (h * w)):
-        narrow = images[part].reshape(-1, w).astype(np.float32) @ across
+        narrow = grey_of(images[part]).reshape(-1, w).astype(np.float32) @ across
         np.matmul(down, narrow.reshape(-1, h, _SIDE), out=small[part])
     return small.reshape(n, -1)
 

@@ -15,6 +15,7 @@ from glyphlab.data.dataset import Dataset
 from glyphlab.data.joining import with_test
 from glyphlab.data.labels.values import as_texts, text_array, with_labels
 from glyphlab.data.pixels import Block, Range, to_bytes
+from glyphlab.data.stacks import from_stack
 from glyphlab.data.tables.roles import read_table
 from glyphlab.data.tables.table import ColumnTable
 from glyphlab.errors import GlyphlabError
@@ -41,37 +42,31 @@ def from_array(array: np.ndarray, source: str, context: LoadContext) -> Dataset:
     """Images from (n, h, w), the same with a channel axis, flat rows, or one image."""
     if array.size == 0:
         raise GlyphlabError(f"{source} holds no images.")
-    array = as_stack(array, *context.specs)
+    flat, array = array.ndim <= 2, as_stack(array, *context.specs)
     if array.ndim == 2 and array.shape[1] <= 2**16:  # Perhaps a table, with labels at one end.
         return read_table(ColumnTable(source, None, list(array.T)), context)
-    images, scale, notes = stack_to_bytes(array, source, context)
-    return Dataset(images, source=source).scaled_from(scale).noting(*notes)
+    images, scale = stack_to_bytes(array, source, context)
+    return from_stack(images, source, context, flat).scaled_from(scale)
 
 
 def stack_to_bytes(
-    array: np.ndarray, source: str, context: LoadContext, channels: int = 1
-) -> tuple[np.ndarray, Range | None, list[str]]:
-    """(n, h, w) bytes, or (n, h, w, 3), from numbers with any channels last; their scale; notes."""
+    array: np.ndarray, source: str, context: LoadContext
+) -> tuple[np.ndarray, Range | None]:
+    """Bytes of the same shape, from (n, h, w) numbers with any channels last; and their scale."""
     shaped = array.size and array.ndim >= 3 and array.shape[3:] in ((), (1,), (3,), (4,))
     if array.dtype.kind not in "biuf" or not shaped:
         raise GlyphlabError(
             f"{source} holds {array.dtype.name} values of shape {array.shape}. Expected numbers "
             "of shape (images, height, width), with or without channels, or (images, pixels)."
         )
-    scale = None
-    if array.dtype != np.uint8 or context.options.pixel_range or array.max() == 1:
+    if array.dtype != np.uint8 or context.options.pixel_range or _two_tone(array):
         flat, scale = to_bytes(partial(_blocks, array, source), context)
-        array = flat.reshape(array.shape)
-    array = array.reshape(*array.shape[:3], -1)
-    if array.shape[3] not in (1, channels):
-        from PIL import Image
+        return flat.reshape(array.shape), scale
+    return array, None
 
-        from glyphlab.imaging.decode import open_picture
 
-        array = np.array([open_picture(Image.fromarray(i), channels=channels) for i in array])
-        return array, scale, ["colours were turned to grey"] * (channels == 1)
-    array = array[..., 0] if channels == 1 else array.repeat(channels // array.shape[3], axis=3)
-    return np.ascontiguousarray(array), scale, []
+def _two_tone(array: np.ndarray) -> bool:
+    return bool(array[:1].max() <= 1 and array.max() == 1)
 
 
 def _blocks(array: np.ndarray, source: str) -> Iterator[Block]:

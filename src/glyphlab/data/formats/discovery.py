@@ -200,7 +200,7 @@ def _read_data_files(
             used.add(labels.name)
             part = with_label_file(part, labels, context)
         parts.append(part)
-        context = replace(context, expect=context.expect or part.spec)
+        context = context.next_shard(part)
     return replace(merge(parts), parts=())  # Shards are one source, however small the last.
 
 

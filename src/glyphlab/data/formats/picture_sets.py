@@ -1,7 +1,6 @@
 """From many pictures to one array."""
 
 import io
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,19 +10,18 @@ from typing import IO, Any
 import numpy as np
 
 from glyphlab import progress
+from glyphlab.data.colours import ColourChoice, choose_colour
 from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset, origins_in
 from glyphlab.data.labels.values import text_array
 from glyphlab.data.matching import Template, blank_images
 from glyphlab.data.sources import File, check_unpacked
+from glyphlab.data.working_size import how_framed, own_convention, sampled
 from glyphlab.errors import GlyphlabError
 from glyphlab.imaging.convention import DETAIL, Convention
-from glyphlab.imaging.spec import ImageSpec
 from glyphlab.wording import counted
 
-_USUAL_SIZE = (28, 28)
-_LARGEST_KEPT = 128 * 128  # Pixels. Larger pictures are photos or scans, not yet samples.
-_SAMPLED = 15
+_GLANCE = 200  # Pixels a side that show a picture's colours, and whether it is writing.
 
 Picture = tuple[str, Any]  # A name for messages, and a File, a picture file's bytes or a PIL image.
 _Opener = Callable[[], IO[bytes]]
@@ -99,19 +97,25 @@ def _pdf_pages(file: File) -> Iterator[_Opener]:
 _SPLITTERS = {"tif": _tiff_pages, "tiff": _tiff_pages, "pdf": _pdf_pages}
 
 
-def _own_template(pictures: Sequence[Picture], specs: list[ImageSpec]) -> tuple[Template, bool]:
-    """What to bring pictures to when nothing else says, and whether that is more than a size."""
-    from glyphlab.imaging.prepare import is_raw_writing
+def _plan(pictures: Sequence[Picture], context: LoadContext) -> tuple[Template, ColourChoice, bool]:
+    """What to bring pictures to, why in those channels, and whether that is more than a size."""
 
-    sample = []
-    for at in np.unique(np.linspace(0, len(pictures) - 1, _SAMPLED).astype(int)):
+    def look(at: int, at_least: int = DETAIL, channels: int = 1) -> np.ndarray | None:
         with suppress(GlyphlabError):  # It is reported in its turn.
-            sample.append(open_one(pictures[at]))
-    sizes = Counter(grey.shape for grey in sample if grey.size <= _LARGEST_KEPT)
-    common = (size for size, count in sizes.items() if 2 * count > len(sample))
-    size = specs[0].size if specs else next(common, _USUAL_SIZE)
-    raw = is_raw_writing(sample, size)
-    return Template(Convention.standard(size) if raw else Convention(size)), raw
+            return open_one(pictures[at], at_least, channels)
+        return None
+
+    if context.channels:
+        colour = ColourChoice(context.channels)
+    else:
+        colour = choose_colour(len(pictures), partial(look, at_least=_GLANCE, channels=3))
+    if (like := context.like) and like.convention.channels == colour.channels:
+        return like, colour, True
+    if like:  # Colour photos, to be merged with grey ones.
+        return Template(Convention(like.convention.size, channels=colour.channels)), colour, True
+    sample = [grey for grey in map(look, sampled(len(pictures))) if grey is not None]
+    own = own_convention(sample, context.specs[0].size if context.specs else None, colour.channels)
+    return Template(own), colour, own.kind != "photos"
 
 
 def open_all(
@@ -119,7 +123,7 @@ def open_all(
 ) -> tuple[Dataset, list[int]]:
     """The pictures in one convention, and the positions of those that could be opened."""
     like = context.like
-    template, framed = (like, True) if like else _own_template(pictures, context.specs)
+    template, colour, framed = _plan(pictures, context)
     spec = template.convention.spec
     images = blank_images(len(pictures), spec, source)
     opened: list[int] = []
@@ -127,18 +131,18 @@ def open_all(
     with progress.task("Opening pictures", len(pictures)) as task:
         for at, picture in enumerate(pictures):
             try:
-                grey = open_one(picture, channels=spec.channels)
+                pixels = open_one(picture, template.convention.detail, spec.channels)
             except GlyphlabError as error:
                 fault = str(error)
-                if context.unreadable is not None and len(pictures) > 1:
+                if context.faults is None and context.unreadable is not None and len(pictures) > 1:
                     context.unreadable.append(fault)
                 else:
                     context.fault(fault)
             else:
-                images[len(opened)] = image = template.prepare(grey)
+                images[len(opened)] = image = template.prepare(pixels)
                 opened.append(at)
-                sizes.append(grey.shape[:2])
-                changed += image is not grey
+                sizes.append(pixels.shape[:2])
+                changed += image is not pixels
             task.advance()
     if not opened:
         raise GlyphlabError(f"None of the pictures of {source} can be opened. {fault}")
@@ -152,10 +156,10 @@ def open_all(
     if changed:
         how = ", framed as the training images are"
         if not like:
-            how = ", white on black and centred" * framed
+            how = how_framed(template.convention)
             how += "" if context.specs else " (--size chooses another)"
         dataset = dataset.noting(f"brought {counted(changed, 'picture')} to {spec}{how}")
-    return dataset, opened
+    return colour.recorded_in(dataset, opened), opened
 
 
 def from_files(files: Sequence[File], source: str, context: LoadContext) -> Dataset:

@@ -54,7 +54,7 @@ def find_pixels(table: Table, context: LoadContext) -> tuple[list[int], ImageSpe
     if not called_pixels:
         columns = _without_text_ends(table, columns)
     if label in columns:
-        if context.expect and len(columns) == context.specs[0].values:
+        if context.expect and len(columns) / math.prod(context.specs[0].size) in (1, 3):
             label = None  # Every column is needed as a pixel: these images are unlabelled.
         else:
             columns.remove(label)
@@ -77,9 +77,13 @@ def _refuse_shape(table: Table, count: int, context: LoadContext) -> NoReturn:
     problem = "which is not a square number"
     if context.specs:
         problem = f"but {context.specs[0]} images have {context.specs[0].values}"
+    side = math.isqrt(count // 3)
+    colour = f", which for square colour images is {side}x{side}x3" * (
+        side > 1 and count - 3 * side**2 <= MOST_SPARE
+    )
     raise GlyphlabError(
         f"{found}, {problem}. Look for missing, empty or extra columns, or give the images' shape "
-        "with --size HxW."
+        f"with --size HxW{colour}."
     )
 
 

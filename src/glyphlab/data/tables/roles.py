@@ -10,6 +10,7 @@ from glyphlab.data.dataset import Dataset, origins_in
 from glyphlab.data.labels.values import as_texts, text_array, with_labels
 from glyphlab.data.names import GROUPS, IDS, LABELS, bare, best_named, position, unnamed
 from glyphlab.data.pixels import Block, to_bytes
+from glyphlab.data.stacks import from_stack
 from glyphlab.data.tables.layout import find_pixels
 from glyphlab.data.tables.table import Chunk, Table
 from glyphlab.errors import GlyphlabError
@@ -46,8 +47,8 @@ def read_table(table: Table, context: LoadContext) -> Dataset:
     flat, scale = to_bytes(blocks, context)
     if not lines:
         raise GlyphlabError(f"{table.source} has no rows of pixels. Expected one image a row.")
-    images, origins = flat.reshape(-1, *spec.shape), origins_in(place, lines)
-    dataset = Dataset(images, source=table.source, origins=origins).noting(*table.notes)
+    dataset = from_stack(flat.reshape(-1, *spec.shape), table.source, context, flat=True)
+    dataset = replace(dataset, origins=origins_in(place, lines)).noting(*table.notes)
     span = f"{table.heading(pixels[0])} to {table.heading(pixels[-1])}"
     layout = f"{spec} pixels in columns {span}{'' if table.names else ' (no header)'}"
     return with_columns(dataset.scaled_from(scale), table, others, label, layout, context)

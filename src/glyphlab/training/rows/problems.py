@@ -144,7 +144,9 @@ def load_rows(
             second = listed.open(rest, note, " (test split)")
     else:
         problem = _of_images(
-            load(data, note, groups=groups_column(groups), **loading), groups, note
+            load(data, note, groups=groups_column(groups), **{**loading, "colour": "no"}),
+            groups,
+            note,
         )
     note(*problem.grouping.reasons, *problem.grouping.warnings)
     if not 0 < len(problem.symbols) <= MOST_SYMBOLS:
