@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from glyphlab.data.analysis.clusters import find_clusters, find_runs
 from glyphlab.data.analysis.duplicates import image_hashes, linked, near_duplicate_groups
 from glyphlab.data.analysis.evidence import (
     Evidence,
@@ -146,6 +145,8 @@ def _by_period(known: _Known, evidence: Evidence) -> _Found:
 def _by_order(known: _Known, evidence: Evidence) -> _Found:
     if not (reach := evidence.reach()):
         return None
+    from glyphlab.data.analysis.clusters import find_runs  # SciPy is slow to import.
+
     return known.spread(find_runs(thumbnails(known.images[known.firsts]), evidence.y, reach)), (
         "Images that follow each other in a class are far more alike than others, as frames or "
         "copies are, so each run of them stays together."
@@ -158,6 +159,8 @@ def _by_pixels(known: _Known, evidence: Evidence) -> _Found:
     grouped = np.mean(np.bincount(known.groups)[known.groups] > 1)
     if not evidence.clustered or evidence.distance * np.sqrt(grouped) > _COPY:
         return None
+    from glyphlab.data.analysis.clusters import find_clusters
+
     return known.spread(find_clusters(thumbnails(known.images[known.firsts]), evidence.y)), (
         "The images come in sets that match closely once aligned, as frames or turned copies do, "
         "so each set stays together."

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from glyphlab.formatting import interval, percent
+from glyphlab.validation.distributions import t_quantile
 from glyphlab.validation.statistics import exact_interval
 
 _DRAWS = 20_000
@@ -73,7 +73,7 @@ def _effective_size(right: np.ndarray, groups: np.ndarray) -> float:
     surprises = np.bincount(groups, right - p)
     variance = count / (count - 1) * (surprises @ surprises) / n**2
     size = min(n, p * (1 - p) / variance) if variance else n
-    few_groups = (special.stdtrit(n - 1, 0.975) / special.stdtrit(count - 1, 0.975)) ** 2
+    few_groups = (t_quantile(n - 1, 0.975) / t_quantile(count - 1, 0.975)) ** 2
     return max(1.0, size * few_groups)
 
 

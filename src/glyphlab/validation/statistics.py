@@ -5,12 +5,12 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
-from scipy import special
 
 from glyphlab.errors import GlyphlabError
 from glyphlab.formatting import decimal, p_value, table
 from glyphlab.progress import printable
 from glyphlab.validation.answers import Answers
+from glyphlab.validation.distributions import beta_cdf, beta_quantile, chi_square_tail
 
 _UNKNOWN = "(other labels)"
 PER_CLASS = {
@@ -144,7 +144,7 @@ def confusion_statistics(matrix: Any, labels: Sequence[Any] | None = None) -> Co
         accuracy=float(right / n),
         accuracy_interval=exact_interval(right, n),
         no_information_rate=float(largest),
-        accuracy_p=float(special.betainc(right, n - right + 1, largest)) if right else 1.0,
+        accuracy_p=beta_cdf(int(right), int(n - right + 1), float(largest)) if right else 1.0,
         kappa=float(ratio(right / n - chance, 1 - chance)),
         mcnemar_p=_symmetry_p(counts),
         macro_precision=float(np.nanmean(precision)),
@@ -165,9 +165,10 @@ def confusion_statistics(matrix: Any, labels: Sequence[Any] | None = None) -> Co
 
 def exact_interval(hits: float, n: float) -> tuple[float, float]:
     """The Clopper-Pearson 95% interval of a share."""
-    low = special.betaincinv(hits, n - hits + 1, 0.025) if hits > 0 else 0
-    high = special.betaincinv(hits + 1, n - hits, 0.975) if hits < n else 1
-    return float(low), float(high)
+    hits, n = float(hits), float(n)
+    low = beta_quantile(hits, n - hits + 1, 0.025) if hits > 0 else 0.0
+    high = beta_quantile(hits + 1, n - hits, 0.975) if hits < n else 1.0
+    return low, high
 
 
 def ratio(part: Any, whole: Any) -> np.ndarray:
@@ -205,4 +206,4 @@ def _symmetry_p(counts: np.ndarray) -> float:
     gaps = np.abs(one_way - other_way)
     if len(counts) == 2 and gaps.any():
         gaps -= 1
-    return float(special.chdtrc(len(gaps), ratio(gaps**2, one_way + other_way).sum()))
+    return chi_square_tail(len(gaps), float(ratio(gaps**2, one_way + other_way).sum()))
