@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import typer.main
-
 import glyphlab
 from glyphlab.cli import COMMANDS, make_app
 
@@ -11,7 +9,7 @@ PAGE = Path(__file__).parent.parent / "docs" / "reference.md"
 
 
 def commands():
-    group = typer.main.get_command(make_app(COMMANDS))
+    group = make_app(COMMANDS)
     root = group.context_class(group, info_name="glyphlab", terminal_width=100)
     for name, command in group.commands.items():
         text = command.get_help(command.context_class(command, info_name=name, parent=root))

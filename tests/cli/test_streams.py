@@ -57,4 +57,4 @@ def test_the_help_lists_every_command_without_importing_any():
     done = shell(f"{GLYPHLAB} --help", PYTHONPROFILEIMPORTTIME="1")
     assert all(f"\n  {name} " in done.stdout.decode() for name in COMMANDS)
     assert b"Train a model and measure" in done.stdout
-    assert b"typer" in done.stderr and b"numpy" not in done.stderr
+    assert b"click" in done.stderr and b"numpy" not in done.stderr

@@ -9,9 +9,9 @@ import sys
 from collections.abc import Callable, Collection
 from contextlib import nullcontext
 from importlib.util import find_spec
-from typing import Annotated, Any, get_args
+from typing import Any, get_args
 
-import typer
+import click
 
 import glyphlab
 from glyphlab import provenance
@@ -53,42 +53,21 @@ def main(arguments: list[str] | None = None) -> None:
             fail(error)
 
 
-def make_app(asked: Collection[str]) -> typer.Typer:
+def make_app(asked: Collection[str]) -> click.Group:
     """Only the commands that are `asked` for are imported. The others are just listed."""
-    app = typer.Typer(
-        callback=_root,
-        no_args_is_help=True,
-        add_completion=False,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
+    app = click.Group(
+        help="Turn labelled small images into an accurate, honestly measured, portable "
+        "classifier.\n\nStart with: glyphlab demo",
         context_settings={"help_option_names": ["-h", "--help"]},
     )
+    app.list_commands = lambda ctx: [*COMMANDS]  # type: ignore[method-assign]  # Not by alphabet.
     for name, function in COMMANDS.items():
         if name in asked:
-            app.command(name)(_subcommand(name, getattr(glyphlab, function)))
+            app.add_command(_subcommand(name, getattr(glyphlab, function)))
         else:
-            app.command(name, help="" if COMMANDS.keys() & asked else _summary(function))(_unused)
-    return app
-
-
-def _show_version(asked: bool) -> None:
-    if asked:
-        print(f"glyphlab {glyphlab.__version__}")
-        raise typer.Exit
-
-
-def _root(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """Turn labelled small images into an accurate, honestly measured, portable classifier.
-
-    Start with: glyphlab demo
-    """
-
-
-def _unused() -> None: ...
+            summary = "" if COMMANDS.keys() & asked else _summary(function)
+            app.add_command(click.Command(name, help=summary))
+    return click.version_option(glyphlab.__version__, message="glyphlab %(version)s")(app)
 
 
 def _summary(function: str) -> str:
@@ -99,42 +78,49 @@ def _summary(function: str) -> str:
     return str(ast.get_docstring(node)).partition("\n")[0]
 
 
-def _subcommand(name: str, function: Callable[..., Any]) -> Callable[..., None]:
-    def run(**given: Any) -> None:
-        as_json = given.pop("json", False)
-        given = {key: value for key, value in given.items() if value is not None or key == "out"}
-        with new_folder(name) if given.get("out", "") is None else nullcontext() as folder:
-            result = function(**given | ({"out": folder} if folder else {}))
-        show(name, result, given, as_json)
+def _subcommand(name: str, function: Callable[..., Any]) -> click.Command:
+    def run(**typed: Any) -> None:
+        as_json = typed.pop("json", False)
+        given = {
+            key: list(value) if isinstance(value, tuple) else value
+            for key, value in typed.items()
+            if value not in (None, ()) or key == "out"
+        }
+        try:
+            with new_folder(name) if given.get("out", "") is None else nullcontext() as folder:
+                result = function(**given | ({"out": folder} if folder else {}))
+            show(name, result, given, as_json)
+        except KeyboardInterrupt:
+            sys.exit(130)  # As a shell reports it. Click's own status would be that of a failure.
 
     parameters = [*declared(function)]
     if inspect.signature(function).return_annotation is not None:
         parameters.append(_JSON)
-    run.__signature__ = inspect.Signature([_typed(*pair) for pair in parameters])  # type: ignore[attr-defined]
-    run.__doc__ = str(function.__doc__).partition("\n")[0]
-    return run
+    summary = str(function.__doc__).partition("\n")[0]
+    return click.Command(name, None, run, [_typed(*pair) for pair in parameters], summary)
 
 
-def _typed(parameter: inspect.Parameter, option: Option) -> inspect.Parameter:
-    """The parameter as Typer declares it. Whatever is not a flag or a number is passed as text."""
+def _typed(parameter: inspect.Parameter, option: Option) -> click.Parameter:
+    """The parameter as Click declares it. Whatever is not a flag or a number is passed as text."""
     kinds = set(get_args(parameter.annotation) or [parameter.annotation]) - {type(None)}
-    kind: Any = kinds.pop() if kinds in ({bool}, {int}, {float}) else str
-    default, metavar = parameter.default, option.metavar
-    if metavar.endswith("..."):
-        kind, default = list[str], default or None
-    if (default is parameter.empty and not option.flags) or option.argument:
-        info = typer.Argument(metavar=metavar, help=option.help)
-    else:
-        flag = parameter.name.replace("_", "-")
-        both = kind is bool and default is not False
-        info = typer.Option(
-            *option.flags or [f"--{flag}/--no-{flag}" if both else f"--{flag}"],
-            metavar=metavar.removesuffix("...") or None,
-            help=option.help,
-            show_default=default not in (None, parameter.empty),
-        )
-    return parameter.replace(
-        kind=parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info]
+    kind = kinds.pop() if kinds in ({bool}, {int}, {float}) else str
+    name, default, metavar = parameter.name, parameter.default, option.metavar
+    required, many = default is parameter.empty, metavar.endswith("...")
+    shared: dict[str, Any] = {"type": kind, "required": required, "help": option.help}
+    if not required and not many:
+        shared["default"] = default
+    if (required and not option.flags) or option.argument:
+        shown = metavar if required else f"[{metavar}]"
+        return click.Argument([name], metavar=shown, nargs=-1 if many else 1, **shared)
+    flag = name.replace("_", "-")
+    both = kind is bool and default is not False
+    return click.Option(
+        [*(option.flags or [f"--{flag}/--no-{flag}" if both else f"--{flag}"]), name],
+        is_flag=kind is bool,
+        multiple=many,
+        metavar=metavar.removesuffix("...") or None,
+        show_default=default is not None,
+        **shared,
     )
 
 
