@@ -13,6 +13,10 @@ def percent(share: float | None, digits: int = 2) -> str:
     return f"{share:.{digits}%}"
 
 
+def sureness(probability: float) -> str:
+    return ">99%" if probability > 0.99 else f"{probability:.0%}"
+
+
 def interval(ends: Sequence[float], digits: int = 2, link: str = " to ") -> str:
     low, high = ends
     return f"{percent(low, digits)}{link}{high:.{digits}%}"

@@ -13,7 +13,9 @@ _BAR_AFTER = 0.3  # Short work gets no bar, and does not pay for importing Rich.
 
 def printable(text: object) -> str:
     """`text` with control characters spelled out, so that a label cannot drive the terminal."""
-    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(text))
+    if (whole := str(text)).isprintable():
+        return whole
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in whole)
 
 
 class Task:

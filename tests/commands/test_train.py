@@ -65,7 +65,9 @@ def test_a_class_with_one_image_is_learned_but_not_scored(digits):
     y = np.append(digits[1][:100], 77)
     run = train((digits[0][:101], y), "quick")
     assert run["validation"]["images"] == 100
-    assert any("not scored" in note and "77" in note for note in run["notes"])
+    (found,) = (one for one in run["findings"] if one["kind"] == "small-classes")
+    assert "not scored" in found["text"] and "77" in found["text"]
+    assert found["examples"] == [[{"origin": "the array, image 101", "label": "77", "remark": ""}]]
     assert run.model.predict(digits[0][100]).tolist() == [77]
 
 
@@ -137,7 +139,7 @@ def test_near_copies_among_the_test_images_are_scored_apart(digits):
     run = train((digits[0][:100], y[:100]), test=(x, y))
     rest = np.mean(run.model.predict(x[100:]) == y[100:])
     assert run["test"]["near_copies"] == {"images": 100, "accuracy_without": rest}
-    assert "100 of these are near-copies" in str(run)
+    assert "100 of the test images are near-copies" in str(run)
 
 
 def test_a_numpy_seed(digits):

@@ -1,4 +1,3 @@
-import base64
 import json
 import re
 import shlex
@@ -8,7 +7,6 @@ from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 from types import SimpleNamespace
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -18,7 +16,7 @@ import glyphlab
 from glyphlab.cli import main
 from glyphlab.formatting import interval, percent
 from glyphlab.progress import printable
-from glyphlab.report import page as pages
+from glyphlab.report.html import page as pages
 from glyphlab.results.scored import Subset
 from glyphlab.results.selection import Budget
 from glyphlab.validation.scores import Score
@@ -29,17 +27,22 @@ class Page(HTMLParser):
 
     def __init__(self, source):
         super().__init__()
-        self.text, self.plot_texts, self.tags = "", set(), []
-        self.feed(source.read_text("utf-8") if isinstance(source, Path) else source)
+        self.text, self.plot_texts, self.tags, self._depth = "", set(), [], 0
+        source = source.read_text("utf-8") if isinstance(source, Path) else source
+        self.feed(source.replace("<wbr>", ""))
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
-        kind, _, content = dict(attributes).get("src", "").partition(",")
-        if "svg" in kind:
-            self.plot_texts.update(ElementTree.fromstring(base64.b64decode(content)).itertext())
+        if tag == "div" and (self._depth or "plots" in dict(attributes).get("class", "")):
+            self._depth += 1
+
+    def handle_endtag(self, tag):
+        self._depth -= tag == "div" and self._depth > 0
 
     def handle_data(self, text):
         self.text += text
+        if self._depth:
+            self.plot_texts.add(text)
 
     @property
     def sections(self):
@@ -63,22 +66,24 @@ def command(*words):
 def test_the_page_opens_with_the_answer_and_needs_nothing_else(odd_run):
     page = Page(odd_run.report())
     assert f"The model gets {odd_run['test']['accuracy']:.2%} of unseen images right" in page.text
-    assert page.sections[:2] == ["mistakes", "likely-wrong-labels"]
+    assert page.sections[:3] == ["findings", "mistakes", "disputed-labels"]
     assert page.sections[-1] == "reproduce"
     assert "What the transforms do" in page.text
-    assert "% of the total importance" in page.plot_texts
+    assert "% of the total importance: 0" in page.plot_texts
     links = [
         value for _, found in page.tags for key, value in found.items() if key in ("src", "href")
     ]
     assert len(links) > 100
-    assert all(link.startswith(("data:image/", "#")) for link in links)
+    saved = {file.name for file in odd_run.save("run").iterdir()}
+    places = {f"#{found['id']}" for _, found in page.tags if "id" in found}
+    assert all(link.startswith("data:image/") or link in saved | places for link in links)
 
 
 def test_labels_and_file_names_appear_as_typed(odd_run, odd_names):
     page = Page(odd_run.report())
-    assert all(printable(name) in page.text for name in [*odd_names, "<i>$.zip", "<b>"])
+    assert all(printable(name) in page.text for name in [*odd_names, "<i>$.zip, image 1"])
     assert {"$x^$", "_under", "漢字", "a\\x1b[31m", "{label} & {{ x }}"} <= page.plot_texts
-    assert not {"script", "i"} & {tag for tag, _ in page.tags}
+    assert "<script" not in odd_run.report() and "<i>" not in odd_run.report()
     assert "\x1b" not in odd_run.report() + str(odd_run)
     assert odd_run["test"]["most_confused"][0]["true"].replace("\x1b", "\\x1b") in str(odd_run)
 
@@ -128,7 +133,7 @@ def test_one_class_against_the_rest_with_thresholds_that_the_test_set_did_not_ch
 def test_the_command_on_the_page_repeats_the_run(small):
     command("train", small, "-m", "pca(9) | knn", "--seed", "3", "--out", "first")
     call = "glyphlab train small.npz -m 'pca(9) | knn' --seed 3"
-    assert f"\n{call}\n" in Page(Path("first/report.html")).text
+    assert f"{call}\n" in Page(Path("first/report.html")).text
     command(*shlex.split(call)[1:], "--out", "second", "--no-report")
     first, second = (json.loads(Path(f, "result.json").read_text()) for f in ("first", "second"))
     assert first["test"] == second["test"]
@@ -136,12 +141,13 @@ def test_the_command_on_the_page_repeats_the_run(small):
     assert first.keys() - second.keys() == {"training", "robustness"}
 
 
-def test_no_report_imports_no_plotting(small):
+def test_the_page_needs_no_plotting_library(small):
     code = (
-        "import sys, glyphlab; glyphlab.inspect('small.npz', out='run', report=False);"
-        "assert not {'matplotlib', 'jinja2'} & set(sys.modules)"
+        "import sys, glyphlab; glyphlab.train('small.npz', 'knn', out='run');"
+        "assert not {'matplotlib', 'sklearn', 'scipy.stats'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+    assert Path("run/report.html").exists()
 
 
 def test_evaluate_names_classes_as_the_model_does_and_saves_no_second_model(small, digits):
@@ -163,7 +169,7 @@ def test_training_images_give_no_robust_accuracy(digits):
 def test_a_comparison_leads_with_its_leaderboard(small):
     run = glyphlab.compare(small, ["knn(k=1)", "logistic"], folds=2, repeats=2, verbose=False)
     page, best = Page(run.report()), run["leaderboard"][0]
-    assert page.sections[:2] == ["comparison", "one-class-against-the-rest"]
+    assert page.sections[0] == "comparison" and "one-class-against-the-rest" in page.sections
     assert f"The best model gets {best['accuracy']:.2%}" in page.text
     assert {text.partition(":")[0] for text in page.plot_texts} >= {"knn(k=1)", "logistic"}
 
@@ -186,8 +192,12 @@ def test_inspect_shows_what_is_wrong(digits):
     images[1], images[5] = images[0], 0
     glyphlab.inspect((images, labels), images[10:14], out="run", verbose=False)
     page = Page(Path("run/report.html"))
-    assert page.sections[:3] == ["problems", "data", "other-data"]
-    for text in ("1 set of equal images with different labels", "1 blank image", "4 are also here"):
+    assert page.sections[:3] == ["findings", "data", "other-data"]
+    for text in (
+        "1 set of equal images with different labels",
+        "1 blank image",
+        "no fair test: 4 images",
+    ):
         assert text in page.text
 
 
@@ -198,7 +208,7 @@ def test_many_classes_of_large_noisy_images_stay_under_3_mb():
         (images, labels), "knn(k=1)", test=(images[:, ::-1], labels), predict=images, verbose=False
     )
     assert len(run.report().encode()) < 3e6
-    assert "The 12 most confused classes" in run.report()
+    assert "The 16 most confused of the 130 classes" in run.report()
 
 
 def test_one_image_of_each_class_gets_a_page():
@@ -225,10 +235,8 @@ def test_near_copies_among_the_test_images_are_not_called_unseen(digits):
     run = glyphlab.train((x[:100], y[:100]), "knn(k=1)", test=test, verbose=False)
     fair = np.mean(run.model.predict(x_test[:60]) == y_test[:60])
     text = Page(run.report()).text
-    assert (
-        f"40 of these are near-copies of training images. Without them, the accuracy is {fair:.2%}"
-        in text
-    )
+    assert "40 of the test images are near-copies of training images." in text
+    assert f"Without them, the accuracy is {fair:.2%}" in text
     assert "unseen" not in text
 
 

@@ -103,7 +103,8 @@ def test_a_network_is_drawn_with_its_strongest_units(digits):
     ax = drawn(plots.network, MLP(hidden=(2,), epochs=1).fit(digits[0][:100], digits[1][:100]))
     names = [label.get_text() for label in ax.get_xticklabels()]
     assert names == ["12 of 784\ninputs", "2\nhidden", "10\noutputs"]
-    assert [len(links.get_segments()) for links in ax.collections[:2]] == [24, 20]
+    links = [len(own.get_segments()) for own in ax.collections[:4]]  # By layer, then by sign.
+    assert (sum(links[:2]), sum(links[2:])) == (24, 20)
 
 
 @pytest.mark.parametrize(
@@ -152,15 +153,18 @@ def one_mistake(label, answer):
 
 def test_long_captions_and_titles_keep_both_names():
     (caption,) = drawn(plots.confident_mistakes, one_mistake("Pullover", "T-shirt/top")).texts
-    assert caption.get_text() == "Pullover\n→ T-shirt/top\n80%"
+    assert caption.get_text() == "Pullover\n→ T-shirt/top\n80%\nthe array, image\n1"
     title = drawn(plots.confused_pairs, one_mistake("a" * 50, "b" * 50)).texts[0].get_text()
-    assert title == "“aaaaaaaaa…aaaaaaaa” taken for “bbbbbbbbb…bbbbbbbb”: 1 image"
+    assert title == f"“{'a' * 15}…{'a' * 14}” taken for “{'b' * 15}…{'b' * 14}”: 1 image"
 
 
 def test_long_names_that_differ_in_the_middle_are_told_apart():
     names = [f"Latin capital letter {letter} with grave" for letter in "AE"]
     ticks = drawn(plots.confusion_matrix, one_mistake(*names)).get_yticklabels()
-    assert [tick.get_text() for tick in ticks] == ["Latin …r A w…grave", "Latin …r E w…grave"]
+    assert [tick.get_text() for tick in ticks] == [
+        "Latin ca…r A with grave",
+        "Latin ca…r E with grave",
+    ]
 
 
 @pytest.mark.parametrize("inches", [2, 5])

@@ -44,5 +44,5 @@ def test_a_test_score_outside_the_estimate_is_said_everywhere(digits):
     again = glyphlab.evaluate(run.model, test, report=False, verbose=False)
     for found in (run["test"]["outside_estimate"], again["test"]["outside_estimate"]):
         assert (found["side"], found["clear"]) == ("below", True)
-    for text in (str(run), str(again), run.report().replace("&#39;", "'")):
+    for text in (str(run), str(again), run.report()):
         assert "The test accuracy is below the estimate's interval" in text

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from glyphlab import Dataset
 from glyphlab.training.robustness import changes, measure
 
 
@@ -18,7 +19,7 @@ def test_the_table_counts_changed_and_right_answers():
     def is_right_of_centre(batch):
         return np.eye(2)[(batch.sum(axis=1).argmax(axis=1) > 14).astype(int)]
 
-    found = measure(is_right_of_centre, "test", images, np.array([1, 0, 0, 0]))
+    found = measure(is_right_of_centre, "test", Dataset(images), np.array([1, 0, 0, 0]))
     table = {row.name: (row.answers_changed, row.accuracy) for row in found.changes}
     examples = dict(zip(table, found.examples, strict=True))
     assert table["None"] == (0, 0.75)

@@ -179,7 +179,10 @@ def test_inspect_finds_conflicts_and_strays(digits):
         file.write("twin.png,X\n")
     run = glyphlab.inspect("rows", out="look", verbose=False)
     first, second, third = run["findings"]
-    assert "lost.png" in first and "twin.png (X)" in second and '"X" is rare' in third
+    assert "rows/lost.png" in first["examples"][0][0]["remark"]
+    assert [case["origin"] for case in second["examples"][0]] == ["rows/r0.png", "rows/twin.png"]
+    assert third["examples"] == [[{"origin": "rows/twin.png", "label": "X", "remark": 'has "X"'}]]
+    assert "<bdi>rows/twin.png</bdi>" in run.report().replace("<wbr>", "")
     assert (run["images"], run["empty_texts"]) == (31, 1)
 
 

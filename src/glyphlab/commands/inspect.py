@@ -3,14 +3,14 @@
 from typing import Annotated, Any, Unpack
 
 from glyphlab import options
-from glyphlab.data.analysis.survey import overlap, survey
+from glyphlab.data.analysis.survey import Overlap, Survey
 from glyphlab.data.joining import both_splits
+from glyphlab.data.load import load_data
 from glyphlab.options import Option, command
 from glyphlab.report.pages import inspection_page, row_inspection_page
 from glyphlab.results.inspection import Inspection
 from glyphlab.results.runs import Run
 from glyphlab.results.session import running
-from glyphlab.training.inputs import load
 from glyphlab.training.rows.choice import choose_rows
 from glyphlab.training.rows.inspecting import inspect_rows
 
@@ -41,24 +41,22 @@ def inspect(
         keep = session.keep  # Here the notes are the result, not remarks on the way.
         if chosen := choose_rows(rows, data, loading, keep):
             return session.finish(inspect_rows(chosen, other, loading), row_inspection_page)
-        first = load(data, keep, faults=faults, **loading)
+        unreadable: list[str] = []
+        given: Any = {**loading, "faults": faults, "unreadable": unreadable}
+        first = load_data(data, **given)
         second = first.test
         if other is not None:
-            shared: Any = {
-                **loading,
-                "labels": None,
-                "class_names": None,
-                "expect": first.spec.shape,
-            }
-            second = both_splits(load(other, keep, faults=faults, **shared))
-        elif second is not None:
-            keep(*second.notes)
+            given |= {"labels": None, "class_names": None, "expect": first.spec.shape}
+            second = both_splits(load_data(other, **given))
+        keep(*first.notes, *(() if second is None else second.notes))
+        survey, other_survey = Survey(first), None if second is None else Survey(second)
         run = Inspection(
             data=first,
             other=second,
-            survey=survey(first),
-            other_survey=None if second is None else survey(second),
-            overlap=None if second is None else overlap(first, second),
+            survey=survey,
+            other_survey=other_survey,
+            overlap=other_survey and Overlap.of(survey, other_survey),
             faults=faults,
+            unreadable=unreadable,
         )
         return session.finish(run, inspection_page)

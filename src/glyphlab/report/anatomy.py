@@ -17,10 +17,10 @@ def steps_of(estimator: Any) -> list[tuple[str, Any]]:
 
 
 def stages(estimator: Any, images: np.ndarray) -> list[tuple[str, np.ndarray]]:
-    """(n, h, w) `images` after each transform, for as long as they remain images."""
+    """`images` after each transform, for as long as they remain images."""
     found = []
     for name, step in steps_of(estimator):
-        if len(getattr(step, "shape_out_", ())) != 2:
+        if not _is_image(getattr(step, "shape_out_", ())):
             break
         images = step.transform(images)
         found.append((name, images))
@@ -28,10 +28,10 @@ def stages(estimator: Any, images: np.ndarray) -> list[tuple[str, np.ndarray]]:
 
 
 def kept_pixels(estimator: Any) -> np.ndarray | None:
-    """(h, w) bool, if a step drops pixels."""
+    """(h, w) bool, if a step drops pixels. One is kept if any of its channels is."""
     for _, step in steps_of(estimator):
-        if hasattr(step, "kept_") and len(step.shape_in_) == 2:
-            return _unselect(np.ones(len(step.kept_), bool), step).reshape(step.shape_in_)
+        if hasattr(step, "kept_") and _is_image(step.shape_in_):
+            return _by_pixel(_unselect(np.ones(len(step.kept_)), step), step.shape_in_) > 0
     return None
 
 
@@ -43,14 +43,14 @@ def pixel_importance(estimator: Any) -> np.ndarray | None:
         return None
     shape = last.shape_in_
     for step in reversed(transforms):
-        if len(shape) == 2:
+        if len(shape) > 1:
             break
         if hasattr(step, "kept_"):
             values = _unselect(values, step)
         elif step.gives != "same":
             return None
         shape = step.shape_in_
-    return values.reshape(shape) if len(shape) == 2 else None
+    return _by_pixel(values, shape) if _is_image(shape) else None
 
 
 def dense_weights(estimator: Any) -> list[np.ndarray] | None:
@@ -59,6 +59,14 @@ def dense_weights(estimator: Any) -> list[np.ndarray] | None:
     if not hasattr(last, "architecture_") or any(one.kernel for one in last.architecture_.layers):
         return None
     return [matrix for matrix, _ in last.weights_]
+
+
+def _is_image(shape: tuple[int, ...]) -> bool:
+    return len(shape) == 2 or shape[2:] == (3,)
+
+
+def _by_pixel(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    return values.reshape(*shape[:2], -1).sum(axis=2)
 
 
 def _unselect(values: np.ndarray, step: Any) -> np.ndarray:

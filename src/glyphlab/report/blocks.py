@@ -1,17 +1,18 @@
-"""The parts of a page. The template draws each kind, and escapes all their text."""
+"""The parts of a page. `html` draws each kind, and escapes all their text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from glyphlab.report.charts.kinds import Chart
 from glyphlab.report.galleries import Strips, Tile
 
 
 @dataclass(frozen=True)
 class Heading:
     text: str
+    anchor: str = ""
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,15 @@ class Text:
 
     text: str
     code: str = ""
+
+
+@dataclass(frozen=True)
+class Link:
+    """A paragraph that ends in a link: to `target`, or else to the run's file of that `name`."""
+
+    text: str
+    name: str
+    target: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,16 +50,14 @@ class Table:
 
     rows: Sequence[Sequence[str | Tile]]
     marked: Sequence[int] = ()  # Rows to stress, from 0 below the headings.
+    remarks: bool = False  # Whether every row ends in one.
 
 
 @dataclass(frozen=True)
 class Plot:
-    """`draw` takes `ax`. The size is in inches; a plot wider than 6 takes a whole line."""
-
     title: str
     caption: str
-    draw: Callable[..., Any]
-    size: tuple[float, float] = (4.6, 3.3)
+    chart: Chart
 
 
 @dataclass(frozen=True)
@@ -80,6 +88,7 @@ class Line:
     source: str
     symbols: Sequence[tuple[str, str]]
     confidence: str = ""
+    remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -87,7 +96,15 @@ class Lines:
     lines: Sequence[Line]
 
 
-Block = Lines | Heading | Text | Items | Facts | Table | Plots | Gallery | Shelves
+@dataclass(frozen=True)
+class Folded:
+    """Blocks that are shown on a click, and not printed."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = Lines | Heading | Text | Link | Items | Facts | Table | Plots | Gallery | Shelves | Folded
 
 
 @dataclass(frozen=True)
@@ -97,4 +114,4 @@ class Opening:
     headline: str
     subject: str
     figures: dict[str, str]
-    answers: dict[str, list[Text]]
+    answers: Mapping[str, Sequence[Text | Link]]

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from glyphlab.data.analysis.survey import Survey
 from glyphlab.data.dataset import Dataset
-from glyphlab.data.labels.values import in_order
 from glyphlab.errors import GlyphlabError
+from glyphlab.formatting import sureness
 from glyphlab.report import anatomy
 from glyphlab.report.wording import ARROW, named
 from glyphlab.validation.answers import Answers
-from glyphlab.validation.mistakes import suspect_labels
 from glyphlab.validation.schemes import some_rows
 from glyphlab.validation.statistics import confusion_statistics
 from glyphlab.wording import counted
@@ -22,7 +22,7 @@ _BOTH = "{label} " + _ANSWER
 
 @dataclass(frozen=True, eq=False)
 class Tile:
-    """An (h, w) uint8 image with up to three lines under it."""
+    """A uint8 image with up to three texts under it. `source` is where the image came from."""
 
     image: np.ndarray
     caption: str = ""
@@ -37,10 +37,7 @@ def members(data: Dataset) -> list[tuple[str, np.ndarray]]:
     """Each class's name and rows."""
     if data.labels is None:
         raise GlyphlabError(f"{data.source} has no labels, so it has no classes to show.")
-    labels, codes, counts = np.unique(data.labels, return_inverse=True, return_counts=True)
-    parts = np.split(np.argsort(codes, kind="stable"), counts.cumsum()[:-1])
-    rows = dict(zip(labels.tolist(), parts, strict=True))
-    return [(data.name_of(label), rows[label]) for label in in_order(rows)]
+    return [(data.name_of(label), rows) for label, rows in Survey(data).classes.items()]
 
 
 def samples(data: Dataset, count: int) -> list[Tile]:
@@ -49,7 +46,7 @@ def samples(data: Dataset, count: int) -> list[Tile]:
 
 def tile(data: Dataset, row: int) -> Tile:
     label = "" if data.labels is None else data.name_of(data.labels.item(row))
-    return Tile(data.images[row], label, source=_source(data, row))
+    return Tile(data.images[row], label, source=data.origin(row))
 
 
 def class_means(data: Dataset, count: int | None = None) -> list[Tile]:
@@ -59,9 +56,11 @@ def class_means(data: Dataset, count: int | None = None) -> list[Tile]:
     ]
 
 
-def transforms(estimator: Any, images: np.ndarray) -> Strips:
-    stages = [("as given", images), *anatomy.stages(estimator, images)]
-    return [(name, [Tile(image) for image in _as_bytes(stage)]) for name, stage in stages]
+def transforms(estimator: Any, data: Dataset, count: int) -> Strips:
+    some = data.take(some_rows(len(data), count))
+    given = [Tile(image, source=some.origin(row)) for row, image in enumerate(some.images)]
+    stages = anatomy.stages(estimator, some.images)
+    return [("as given", given), *((n, list(map(Tile, _as_bytes(own)))) for n, own in stages)]
 
 
 def _as_bytes(images: np.ndarray) -> np.ndarray:
@@ -79,8 +78,8 @@ def predictions(
         Tile(
             data.images[row],
             names[probabilities[row].argmax()],
-            _sure(probabilities[row].max()),
-            _source(data, row),
+            sureness(probabilities[row].max()),
+            data.origin(row),
         )
         for row in rows
     ]
@@ -95,7 +94,7 @@ def answered(answers: Answers, places: np.ndarray, caption: str = _BOTH) -> list
         text = caption.format(
             label=given.caption if truth < 0 else names[truth], answer=names[best]
         )
-        sure = _sure(answers.probabilities[place, best])
+        sure = sureness(answers.probabilities[place, best])
         tiles.append(Tile(given.image, text, sure, given.source))
     return tiles
 
@@ -133,15 +132,3 @@ def _varied(answers: Answers, places: np.ndarray, count: int) -> np.ndarray:
     repeated = np.ones(len(places), bool)
     repeated[np.unique(answers.groups[places], return_index=True)[1]] = False
     return places[np.sort(np.argsort(repeated, kind="stable")[:count])]
-
-
-def suspects(answers: Answers, count: int) -> list[Tile]:
-    return answered(answers, suspect_labels(answers).places[:count])
-
-
-def _source(data: Dataset, row: int) -> str:
-    return data.origin(row) if data.ids is None else str(data.ids[row])
-
-
-def _sure(probability: float) -> str:
-    return ">99%" if probability > 0.99 else f"{probability:.0%}"

@@ -1,23 +1,24 @@
 """The answer in plain words: how good, how sure, what it confuses and what to try next."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from glyphlab.formatting import interval, percent, seconds
-from glyphlab.report.blocks import Opening, Text
+from glyphlab.report.blocks import Link, Opening, Text
+from glyphlab.report.sections import findings
 from glyphlab.report.wording import named
 from glyphlab.results.classification import ClassifierRun, confusions
-from glyphlab.results.folders import SUSPECTS
 from glyphlab.results.scored import Scored
 from glyphlab.results.selection import Budget, Comparison, Row, Tuning
 from glyphlab.validation.scores import Score
 from glyphlab.wording import counted, shown_size
 
 _WIDE_INTERVAL = 0.05
+_NOISE = 1.0  # Seconds. Caches and other programs move a short fit's time by as much.
 _FRAGILE = 0.1  # The share of answers that a small change to the images may alter.
 _REMEDIES = {"shift": "shift={}", "rotation": "rotate={}", "stroke": "contrast=(0.33, 3)"}
 
@@ -27,11 +28,19 @@ def opening(run: ClassifierRun) -> Opening:
         reason = "Each class needs two unrelated images, so that one can be held out."
         if run.testing:
             reason = "The model was trained on every one of the test images. Give it new ones."
-        return Opening("No accuracy could be measured", run.recipe, {}, {"Why": [Text(reason)]})
+        why = {"Why": [Text(reason)], "What to look at": findings.in_brief(run)}
+        return Opening("No accuracy could be measured", run.recipe, {}, why)
     score, who = answers.score, "The model"
     if isinstance(run.selection, Comparison):  # Its figures are of all repeats, not of the first.
         best, who = run.selection.rows[0], "The best model"
-        score = replace(score, **{key: best[key] for key in ("accuracy", "accuracy_interval")})
+        count = run.selection.answers
+        score = replace(
+            score,
+            accuracy=best["accuracy"],
+            accuracy_interval=best["accuracy_interval"],
+            errors=round(count * (1 - best["accuracy"])),
+            images=count,
+        )
     balanced = {"balanced accuracy": percent(answers.confusion.macro_recall)}
     figures = {
         f"{run.part} accuracy": percent(score.accuracy),
@@ -40,13 +49,14 @@ def opening(run: ClassifierRun) -> Opening:
         "wrong answers": f"{score.errors:,} of {score.images:,}",
         "calibration error": percent(answers.confidence.calibration_error),
     }
-    texts = {
+    texts: dict[str, Sequence[Text | Link]] = {
         "How good": [Text(" ".join(_how_good(run, answers, score)))],
         "How sure": [Text(" ".join(_how_sure(run, answers, score)))],
-        "What it confuses": [Text(_confuses(answers))],
+        "What it confuses": [Text("In the first repeat: " * run.repeated + _confuses(answers))],
+        "What to look at": findings.in_brief(run),
         "What to try next": list(islice(_advice(run, answers, score), 3)),
     }
-    which = "the test" if run.near_copies else "unseen"
+    which = "the test" if run.testing and run.testing.flattered else "unseen"
     headline = f"{who} gets {percent(score.accuracy)} of {which} images right"
     subject = answers.data.source
     if data := run.data:
@@ -59,11 +69,9 @@ def opening(run: ClassifierRun) -> Opening:
 
 def _how_good(run: ClassifierRun, answers: Scored, score: Score) -> Iterator[str]:
     how = "test images" if run.test else f"images that it had not seen ({answers.method})"
-    if score.accuracy != answers.score.accuracy:
-        how += ", in the first repeat"
+    if run.repeated:
+        how = f"answers, over all the repeats, for {how}"
     yield f"It is right on {score.images - score.errors:,} of {score.images:,} {how}."
-    if run.near_copies:
-        yield run.near_copies.describe()
     if answers.uneven:
         mean = percent(answers.confusion.macro_recall)
         yield f"The classes have {answers.uneven}; if each counts alike, it scores {mean}."
@@ -73,8 +81,6 @@ def _how_good(run: ClassifierRun, answers: Scored, score: Score) -> Iterator[str
         yield "These images do not show that the model is any better than that."
     if run.test and run.validation:
         yield f"Its validation accuracy is {percent(run.validation.score.accuracy)}."
-    if run.testing and (seen := run.testing.seen_in_training.images):
-        yield f"Left out as being in the training data: {counted(seen, 'test image')}."
     if isinstance(run.selection, Comparison):
         if tied := sum(bool(row.get("tied_with_best")) for row in run.selection.rows[1:]):
             yield f"A paired test cannot tell it from {counted(tied, 'other recipe')}."
@@ -84,12 +90,10 @@ def _how_good(run: ClassifierRun, answers: Scored, score: Score) -> Iterator[str
 
 def _how_sure(run: ClassifierRun, answers: Scored, score: Score) -> Iterator[str]:
     yield f"On more images like these, expect {interval(score.accuracy_interval)} (a 95% interval)."
-    if score.grouped:
+    if answers.score.grouped:
         yield f"That allows for their forming only {counted(score.groups, 'independent group')}."
-    if run.testing and run.testing.outside_estimate:
-        yield run.testing.outside_estimate.describe()
     if run.grouping:
-        yield from (*run.grouping.reasons, *run.grouping.warnings)
+        yield from run.grouping.reasons
     if run.candidates:
         yield "The winner was picked on these same images, so its score is a little flattering."
     gap = answers.confidence.calibration_error
@@ -115,28 +119,17 @@ def _advice(run: ClassifierRun, answers: Scored, score: Score) -> Iterator[Text]
     if isinstance(run.selection, Tuning) and (edges := ", ".join(_edges(run.selection))):
         yield Text(f"The winner is at the edge of the search, so look beyond {edges}.")
     surprise = run.testing and run.testing.outside_estimate
-    if unknown := (answers.truth < 0).sum():
-        yield Text(f"Train on the labels that it lacks: they cost {counted(unknown, 'error')}.")
-    elif surprise and surprise.clear and surprise.side == "below":
+    if surprise and surprise.clear and surprise.side == "below":
         yield Text(
             "The test images are clearly harder than the held-out ones. Add training images like "
             "them, or keep related images, such as one writer's, together with",
             "--groups",
         )
-    if run.training and run.overfits:
-        yield Text(
-            f"It overfits, scoring {percent(run.training.accuracy, 1)} on its training "
-            "images. Regularise it, or give it more images or more varied ones."
-        )
     if np.ptp(score.accuracy_interval) > _WIDE_INTERVAL:
         yield Text("Label more independent images. With these, small gains cannot be measured.")
     yield from _about_robustness(run)
-    if run.suspects and (count := run.suspects.confident):
-        text = f"Check {counted(count, 'label')} that the model strongly disputes, shown below"
-        if run.some_labels_unchecked:
-            yield Text(f"{text}. To search all the images, train with", "--check-labels")
-        else:
-            yield Text(f"{text} and listed in", SUSPECTS)
+    if run.some_labels_unchecked and run.validation and run.validation.suspects.confident:
+        yield Text("Search all the images for wrong labels: train with", "--check-labels")
     if not isinstance(run.selection, Budget) and score.errors:
         yield Text("Let glyphlab look for a stronger model: train with", "--budget 10m")
     if not run.test:
@@ -153,7 +146,8 @@ def _after_comparing(rows: list[Row]) -> Iterator[Text]:
     yield Text(f"Train {which} on all the images with", f"-m {shlex.quote(best['recipe'])}")
     tied = (row for row in recipes if row is best or row.get("tied_with_best"))
     fast = min(tied, key=lambda row: row["fit_seconds"])
-    if 2 * fast["fit_seconds"] < best["fit_seconds"]:
+    saved = best["fit_seconds"] - fast["fit_seconds"]
+    if saved > max(fast["fit_seconds"], _NOISE):
         times = f"{seconds(fast['fit_seconds'])} against {seconds(best['fit_seconds'])}"
         text = f"Or take one that is not measurably worse and trains faster ({times}):"
         yield Text(text, f"-m {shlex.quote(fast['recipe'])}")

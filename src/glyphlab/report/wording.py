@@ -26,4 +26,4 @@ def left_to_right(text: str) -> str:
     """
     if text.isascii() or {"R", "AL", "AN"}.isdisjoint(map(unicodedata.bidirectional, text)):
         return text
-    return re.sub(f"^|(?=[{_CLOSE}{ARROW}])", _LEFT_TO_RIGHT, text)
+    return re.sub(f"^|(?=[{_CLOSE}{ARROW},(])", _LEFT_TO_RIGHT, text)

@@ -10,34 +10,18 @@ import numpy as np
 from glyphlab.data.dataset import Dataset
 from glyphlab.formatting import decimal, percent, titled
 from glyphlab.inference import Model
-from glyphlab.results.folders import OUT_OF_FOLD, SUSPECTS
+from glyphlab.results.findings import Case, Finding, disputes, suspect_counts
+from glyphlab.results.folders import OUT_OF_FOLD, SUSPECTS, TEST_SUSPECTS
 from glyphlab.results.predictions import Predictions
 from glyphlab.results.runs import Run
-from glyphlab.results.scored import (
-    NearCopies,
-    OneAgainstRest,
-    Scored,
-    Subset,
-    Surprise,
-    one_against_rest,
-)
+from glyphlab.results.scored import OneAgainstRest, Scored, Subset, one_against_rest
 from glyphlab.results.selection import Comparison, Selection
+from glyphlab.results.testing import Testing
 from glyphlab.validation.grouping import Grouping
-from glyphlab.validation.mistakes import Suspects, suspect_labels
 from glyphlab.validation.statistics import exact_interval
-from glyphlab.wording import counted
+from glyphlab.wording import counted, listed
 
 _OVERFIT_GAP = 0.03
-
-
-@dataclass(frozen=True)
-class Testing:
-    """What is known about the test images besides their answers."""
-
-    source: str
-    seen_in_training: Subset
-    near_copies: NearCopies | None
-    outside_estimate: Surprise | None
 
 
 @dataclass(frozen=True)
@@ -53,12 +37,13 @@ class Change:
 
 @dataclass(frozen=True, eq=False)
 class Robustness:
-    """`part` says which images were changed. `examples` has the first after each change."""
+    """`part` says which images were changed. `examples` has `origin`'s after each change."""
 
     part: str
     images: int
     changes: list[Change]
     examples: list[np.ndarray]
+    origin: str
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -97,21 +82,21 @@ class ClassifierRun(Run):
     def part(self) -> str:
         return "test" if self.test else "validation"
 
-    @cached_property
-    def suspects(self) -> Suspects | None:
-        checked = self.validation or self.test
-        return suspect_labels(checked) if checked else None
+    @property
+    def repeated(self) -> bool:
+        """Whether `validation` is only the first of several repeats."""
+        return isinstance(self.selection, Comparison) and self.selection.repeats > 1
+
+    @property
+    def checked(self) -> dict[str, Scored]:
+        """The answers among which wrong labels are sought, by the file that lists them."""
+        parts = filter(None, (self.validation, self.test))
+        return dict(zip((SUSPECTS, TEST_SUSPECTS), parts, strict=False))
 
     @property
     def some_labels_unchecked(self) -> bool:
         """Whether --check-labels would search many more of the training labels."""
         return (held := self.validation) is not None and len(held.rows) < 0.9 * len(held.data)
-
-    @property
-    def near_copies(self) -> NearCopies | None:
-        """If there are enough to flatter the test accuracy."""
-        near = self.testing and self.testing.near_copies
-        return near if near and self.test and near.images > 0.01 * len(self.test.rows) else None
 
     @property
     def overfits(self) -> bool:
@@ -133,8 +118,9 @@ class ClassifierRun(Run):
     @cached_property
     def files(self) -> dict[str, bytes]:
         files = {OUT_OF_FOLD: s.to_npz()} if isinstance(s := self.selection, Comparison) else {}
-        if self.suspects:
-            files[SUSPECTS] = self.suspects.to_csv().encode(errors="backslashreplace")
+        for name, answers in self.checked.items():
+            if answers.suspects:
+                files[name] = answers.suspects.to_csv().encode(errors="backslashreplace")
         return files
 
     def figures(self) -> dict[str, Any]:
@@ -150,23 +136,18 @@ class ClassifierRun(Run):
         if self.data is not None:
             found["validation"] = {"method": None} | self._of_answers(self.validation)
         if self.testing:
-            facts = {key: value for key, value in asdict(self.testing).items() if value is not None}
-            found["test"] = facts | self._of_answers(self.test)
+            found["test"] = self.testing.to_dict() | self._of_answers(self.test)
         if (labelled := self.predictions) is not None:
             seen = labelled.seen_in_training
             found["predictions"] = {"images": len(labelled), "seen_in_training": seen}
-        if (suspects := self.suspects) is not None:
-            found["suspect_labels"] = {
-                "checked": suspects.checked,
-                "disputed": len(suspects),
-                "confident": suspects.confident,
-                "file": SUSPECTS if suspects else None,
-            }
+        for name, answers in self.checked.items():
+            doubts = answers.suspects
+            found |= suspect_counts(name, doubts.checked, len(doubts), doubts.confident)
         if self.training:
             found["training"] = asdict(self.training)
         if self.robustness:
             found["robustness"] = asdict(self.robustness)
-            del found["robustness"]["examples"]
+            del found["robustness"]["examples"], found["robustness"]["origin"]
         return found
 
     def _of_data(self, data: Dataset) -> dict[str, Any]:
@@ -199,8 +180,10 @@ class ClassifierRun(Run):
             yield from lines[1:] if self.candidates else lines  # The leaderboard has the first.
         elif self.data is not None:
             yield "No validation accuracy: each class needs two unrelated images for that."
-        if self.testing:
-            yield from self._describe_test(self.testing)
+        if self.test:
+            yield from self.test.describe("Test accuracy")
+        elif self.testing:
+            yield "No test accuracy: the model was trained on every one of these images."
         if self.answers and (task := self.against_rest(self.answers)):
             yield titled(
                 "Against the rest",
@@ -208,27 +191,35 @@ class ClassifierRun(Run):
                 f"{decimal(task.average_precision)}; always no scores {percent(task.always_no)}",
             )
         if self.answers and self.answers.score.errors:
-            yield titled("Most often taken", confusions(self.answers))
-        if (suspects := self.suspects) and suspects.confident:
-            text = f"{suspects.confident:,} strongly disputed, of {suspects.checked:,} checked"
-            yield titled("Suspect labels", text)
-        if self.training and self.overfits:
-            yield titled("Overfitting", f"training accuracy is {percent(self.training.accuracy)}")
+            first = ", in the first repeat" * self.repeated
+            yield titled("Most often taken", confusions(self.answers) + first)
 
-    def _describe_test(self, testing: Testing) -> Iterator[str]:
-        if self.test:
-            yield from self.test.describe("Test accuracy")
-        else:
-            yield "No test accuracy: the model was trained on every one of these images."
-        if (seen := testing.seen_in_training).images:
-            yield (
-                f"Left out: {seen.images:,} images that were in the training data, of which "
-                f"{percent(seen.accuracy)} are right."
+    def find(self) -> Iterator[Finding]:
+        if self.testing:
+            yield from self.testing.findings(self.test, self.data)
+        if self.grouping:
+            yield from (Finding("related-images", text) for text in self.grouping.warnings)
+        for answers in self.checked.values():
+            if cases := answers.disputed():
+                yield disputes(cases, len(answers.rows), of_test=answers is self.test)
+        if self.validation:
+            yield from _unscored_classes(self.validation)
+        if self.training and self.overfits:
+            yield Finding(
+                "overfitting",
+                f"The model gets {percent(self.training.accuracy)} of its training images right. "
+                "Regularise it, or give it more images or more varied ones.",
             )
-        if self.near_copies:
-            yield self.near_copies.describe()
-        if testing.outside_estimate:
-            yield testing.outside_estimate.describe()
+
+
+def _unscored_classes(held: Scored) -> Iterator[Finding]:
+    if labels := np.delete(held.classes, held.truth).tolist():
+        data, names = held.data, listed(map(held.data.name_of, labels), 8)
+        text = (
+            f"These classes are learned but not scored, having too few unrelated images: {names}."
+        )
+        members = (np.flatnonzero(data.labels == label) for label in labels)
+        yield Finding("small-classes", text, [[Case.of(data, r) for r in own] for own in members])
 
 
 def confusions(answers: Scored, name: Callable[[str], str] = str) -> str:

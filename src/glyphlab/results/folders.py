@@ -10,10 +10,11 @@ from pathlib import Path
 from glyphlab.errors import GlyphlabError
 
 RUNS = Path("glyphlab-runs")
-SUSPECTS, OUT_OF_FOLD = "suspect-labels.csv", "out-of-fold.npz"
+SUSPECTS, TEST_SUSPECTS = "suspect-labels.csv", "suspect-test-labels.csv"
+FINDINGS, OUT_OF_FOLD = "findings.csv", "out-of-fold.npz"
 _FILES = (
     *("model.onnx", "model.json", "predictions.csv", "report.html", "result.json"),
-    *(SUSPECTS, OUT_OF_FOLD),
+    *(SUSPECTS, TEST_SUSPECTS, FINDINGS, OUT_OF_FOLD),
 )
 _ADVICE = "Give another folder with --out"
 

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from glyphlab.data.analysis.survey import Overlap, Survey
 from glyphlab.data.context import MAX_FAULTS
 from glyphlab.data.dataset import Dataset
 from glyphlab.formatting import table, titled
+from glyphlab.results import data_findings
+from glyphlab.results.findings import Finding, faults
 from glyphlab.results.runs import Run
-from glyphlab.wording import counted, listed, shown_size
+from glyphlab.wording import counted, shown_size
 
 _CLASSES_SHOWN = 64
-_FAULTS_SHOWN = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -20,45 +22,58 @@ class Inspection(Run):
 
     data: Dataset
     other: Dataset | None
-    survey: dict[str, Any]
-    other_survey: dict[str, Any] | None
-    overlap: dict[str, Any] | None
+    survey: Survey
+    other_survey: Survey | None
+    overlap: Overlap | None
     faults: list[str]
+    unreadable: list[str]
 
-    @property
-    def or_more(self) -> str:
-        """What follows the count of faults, since loading keeps only so many."""
-        return " or more" if len(self.faults) == MAX_FAULTS else ""
+    def find(self) -> Iterator[Finding]:
+        more = " or more" * (len(self.faults) == MAX_FAULTS)  # Loading keeps only so many.
+        text = (
+            f"{counted(len(self.faults), 'fault')}{more}, at which other commands stop. Here, bad "
+            "pixels count as 0, and other bad rows are left out."
+        )
+        yield from faults("faults", text, self.faults)
+        text = f"{counted(len(self.unreadable), 'picture')} that cannot be opened, and so"
+        yield from faults("broken-pictures", f"{text} every command leaves out.", self.unreadable)
+        ink = self.survey.ink_is_light
+        yield from data_findings.in_images(self.survey, ink)
+        yield from data_findings.in_classes(self.survey)
+        if self.other_survey and self.overlap:
+            yield from data_findings.between(self.survey, self.other_survey, self.overlap)
+            yield from data_findings.in_images(self.other_survey, ink)
 
     def figures(self) -> dict[str, Any]:
-        others = {"other": self.other_survey, "overlap": self.overlap}
-        return self.survey | {"faults": self.faults} | others
+        return self.survey.to_dict() | {
+            "faults": self.faults + self.unreadable,
+            "other": self.other_survey and self.other_survey.to_dict(),
+            "overlap": self.overlap and self.overlap.to_dict(),
+        }
 
     def describe(self) -> Iterator[str]:
         if self.notes:
             yield from ("How it was read", *(f"  {note}" for note in self.notes), "")
-        yield from _describe_data(self.survey)
-        if self.other_survey and self.overlap:
-            yield from ("", *_describe_data(self.other_survey, shares=False))
-            yield from _describe_overlap(self.overlap, self.data.source)
-        if self.faults:
-            yield f"\nFaults, at which other commands stop: {len(self.faults):,}{self.or_more}"
-            yield from (f"  {fault}" for fault in self.faults[:_FAULTS_SHOWN])
-            if len(self.faults) > _FAULTS_SHOWN:
-                yield "  result.json lists more."
-            yield "  Above, bad pixels count as 0, and other bad rows and pictures are left out."
+        yield from _describe_data(self.result, self.survey)
+        yield from _describe_classes(self["classes"] or [])
+        if self.other_survey:
+            yield from ("", *_describe_data(self["other"], self.other_survey))
+            if (shared := self["overlap"])["exact"] is not None:
+                found = f"{shared['exact']:,} exact and {shared['near']:,} near"
+                yield _line("Overlap", f"{found} duplicates of images in {self.data.source}")
+        yield "" if self.findings else "\nNothing amiss was found."
 
 
 def _line(title: str, text: str) -> str:
     return f"  {titled(title, text)}"
 
 
-def _describe_data(facts: dict[str, Any], shares: bool = True) -> Iterator[str]:
+def _describe_data(facts: dict[str, Any], survey: Survey) -> Iterator[str]:
     height, width = facts["image_size"]
     low, high = facts["value_range"]
-    blank = f"; {facts['blank_images']:,} blank" if facts["blank_images"] else ""
+    colour = ", in colour" * facts["colour"]
     yield facts["source"]
-    yield _line("Images", f"{facts['images']:,} of {shown_size(facts['image_size'])}{blank}")
+    yield _line("Images", f"{facts['images']:,} of {shown_size(facts['image_size'])}{colour}")
     yield _line("Values", f"{low} to {high}; {facts['polarity']}")
     flat = facts["near_zero_variance_pixels"]
     yield _line("Near-zero variance", f"{flat:,} of {height * width:,} pixels")
@@ -67,26 +82,13 @@ def _describe_data(facts: dict[str, Any], shares: bool = True) -> Iterator[str]:
     if copies["independent_images"] < facts["images"]:
         text += f"; {counted(copies['independent_images'], 'independent image')}"
     yield _line("Duplicates", text)
-    if copies["conflicting"]:
-        yield _line(
-            "Conflicting labels", f"{counted(copies['conflicting'], 'set')} of equal images"
-        )
-        for example in copies["conflicting_examples"][:5]:
-            yield _line("", f"{'; '.join(example['origins'][:4])}: {listed(example['labels'])}")
-    yield from _describe_classes(facts, shares)
+    gaps = f"; no label {data_findings.gaps(survey)}" * bool(survey.label_gaps)
+    yield _line("Classes", f"{len(survey.classes):,}{gaps}" if survey.classes else "no labels")
 
 
-def _describe_classes(facts: dict[str, Any], shares: bool) -> Iterator[str]:
-    classes = facts["classes"]
-    if classes is None:
-        yield _line("Classes", "no labels")
-        return
-    gaps = [str(a) if a == b else f"{a} to {b}" for a, b in facts["label_gaps"]]
-    yield _line("Classes", f"{len(classes):,}" + (f"; no label {listed(gaps)}" if gaps else ""))
-    if not shares:
-        return
+def _describe_classes(classes: list[dict[str, Any]]) -> Iterator[str]:
     shown = classes[:_CLASSES_SHOWN]
-    most = max(one["images"] for one in classes)
+    most = max((one["images"] for one in classes), default=0)
     rows = [
         [
             f"    {one['label']}" + (f" ({one['name']})" if one["name"] else ""),
@@ -96,16 +98,7 @@ def _describe_classes(facts: dict[str, Any], shares: bool) -> Iterator[str]:
         ]
         for one in shown
     ]
-    yield table(rows, left=0)
+    if rows:
+        yield table(rows, left=0)
     if len(classes) > len(shown):
         yield f"    and {len(classes) - len(shown):,} more, in result.json"
-
-
-def _describe_overlap(shared: dict[str, Any], source: str) -> Iterator[str]:
-    if shared["exact"] is None:
-        yield _line("Overlap", "not looked for: the sizes differ (--size brings them to one)")
-    else:
-        found = f"{shared['exact']:,} exact and {shared['near']:,} near"
-        yield _line("Overlap", f"{found} duplicates of images in {source}")
-    if shared["new_labels"]:
-        yield _line("New labels", listed(shared["new_labels"], 8))

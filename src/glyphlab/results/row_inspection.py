@@ -8,10 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from glyphlab.data.analysis.overlap import equal_keys
+from glyphlab.data.analysis.survey import repeated
 from glyphlab.data.rows import RowSet
 from glyphlab.formatting import titled
+from glyphlab.results.findings import Cases, Finding, faults
+from glyphlab.results.rows import row_case
 from glyphlab.results.runs import Run
-from glyphlab.wording import listed
+from glyphlab.wording import counted, listed, quoted
 
 _RARE = 5  # A symbol that stands fewer times than this is hardly learned, and may be a slip.
 
@@ -29,32 +33,24 @@ class RowInspection(Run):
     def symbols(self) -> dict[str, int]:
         return dict(sorted(Counter("".join(self.data.texts)).items()))
 
-    @cached_property
-    def conflicts(self) -> list[list[int]]:
-        """The sets of equal pictures whose texts differ."""
-        copies = defaultdict(list)
-        for at, digest in enumerate(self.data.hashes.tolist()):
-            copies[digest].append(at)
-        return [rows for rows in copies.values() if len({self.data.texts[at] for at in rows}) > 1]
-
-    @cached_property
-    def findings(self) -> list[str]:
-        data, found = self.data, list(self.faults)
-        for rows in self.conflicts:
-            pairs = (f"{data.files[at]} ({data.texts[at]})" for at in rows)
-            found.append(f"Equal pictures have different texts: {listed(pairs)}")
-        for symbol in (symbol for symbol, count in self.symbols.items() if count < _RARE):
-            files = (
-                file for file, text in zip(data.files, data.texts, strict=True) if symbol in text
-            )
-            found.append(f'The symbol "{symbol}" is rare: {listed(files)}')
-        if other := self.other:
-            if len(shared := np.flatnonzero(np.isin(other.hashes, data.hashes))):
-                files = (other.files[at] for at in shared)
-                found.append(f"{len(shared):,} of {other.source} are in both: {listed(files)}")
-            if new := sorted(set("".join(other.texts)).difference(self.symbols)):
-                found.append(f"Only {other.source} has these symbols: {listed(new, 12)}")
-        return found
+    def find(self) -> Iterator[Finding]:
+        text = f"{counted(len(self.faults), 'fault')}. Every command leaves these pictures out."
+        yield from faults("faults", text, self.faults)
+        data, other = self.data, self.other
+        for rows in filter(None, (data, other)):
+            yield from _conflicts(rows)
+        if rare := [symbol for symbol, count in self.symbols.items() if count < _RARE]:
+            text = f"These symbols stand fewer than {_RARE} times: {listed(map(quoted, rare), 12)}."
+            yield Finding("rare-symbols", text, _rows_with(rare, data))
+        if other is None:
+            return
+        if twins := equal_keys(other.hashes, data.hashes).tolist():
+            text = f"Also in {data.source}, and so no fair test: {counted(len(twins), 'row')}"
+            cases = [(row_case(other, at), row_case(data, twin)) for at, twin in twins]
+            yield Finding("leaked-images", f"{text} of {other.source}.", cases)
+        if new := sorted(set("".join(other.texts)).difference(self.symbols)):
+            text = f"Only {other.source} has these symbols: {listed(map(quoted, new), 12)}."
+            yield Finding("new-symbols", text, _rows_with(new, other))
 
     def figures(self) -> dict[str, Any]:
         data, lengths = self.data, [len(text) for text in self.data.texts]
@@ -68,7 +64,6 @@ class RowInspection(Run):
             "text_lengths": [min(lengths), max(lengths)],
             "heights": [int(data.sizes[:, 0].min()), int(data.sizes[:, 0].max())],
             "symbols": self.symbols,
-            "findings": self.findings,
         }
 
     def facts(self) -> dict[str, str]:
@@ -85,6 +80,21 @@ class RowInspection(Run):
         yield from (f"  {titled(*fact)}" for fact in self.facts().items())
         counts = (f"{symbol} ({count:,})" for symbol, count in self.symbols.items())
         yield f"  {titled('Symbols', listed(counts, 60))}"
-        yield from self.findings[:20] or ["Nothing amiss was found."]
-        if len(self.findings) > 20:
-            yield f"And {len(self.findings) - 20:,} more, in result.json."
+        yield "" if self.findings else "\nNothing amiss was found."
+
+
+def _conflicts(rows: RowSet) -> Iterator[Finding]:
+    sets = [own for own in repeated(rows.hashes) if len({rows.texts[at] for at in own}) > 1]
+    if sets:
+        text = f"{counted(len(sets), 'set')} of equal pictures with different texts"
+        cases = [[row_case(rows, at) for at in own] for own in sets]
+        yield Finding("conflicting-labels", f"{text}, in {rows.source}.", cases)
+
+
+def _rows_with(symbols: list[str], rows: RowSet) -> list[Cases]:
+    """For each symbol, the rows that have it."""
+    places = defaultdict(list)
+    for at, text in enumerate(rows.texts):
+        for symbol in set(text):
+            places[symbol].append(at)
+    return [[row_case(rows, at, f"has {quoted(s)}") for at in places[s]] for s in symbols]

@@ -14,13 +14,14 @@ from glyphlab.formatting import interval, percent, titled
 from glyphlab.model.rows import Alphabet, Calibration
 from glyphlab.reading.results import Reading
 from glyphlab.reading.scoring import TextScore, alignment, score_texts
-from glyphlab.results.folders import SUSPECTS
+from glyphlab.results.findings import Case, Finding, answered, disputes, singly, suspect_counts
+from glyphlab.results.folders import SUSPECTS, TEST_SUSPECTS
 from glyphlab.results.runs import Run
 from glyphlab.results.scored import Surprise
-from glyphlab.wording import counted
+from glyphlab.validation.mistakes import SURE
+from glyphlab.wording import counted, listed
 
 REVIEW_TARGETS = (0.99, 0.999)
-_CONFIDENT = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,25 @@ class ScoredRows:
         return [
             at for at in np.argsort(-self.confidence, kind="stable").tolist() if not self.right[at]
         ]
+
+    @property
+    def disputed(self) -> list[int]:
+        return [at for at in self.wrong if self.confidence[at] > SURE]
+
+    def case(self, at: int) -> Case:
+        reading = self.readings[at]
+        return row_case(self.data, at, answered(reading.text or "nothing", reading.confidence))
+
+    def wrong_csv(self) -> str:
+        rows, read = self.data.take(np.array(self.wrong)), [self.readings[at] for at in self.wrong]
+        columns: dict[str, Any] = {
+            "id": rows.files,
+            "label": rows.texts,
+            "suggested": [reading.text for reading in read],
+            "suggested_probability": self.confidence[self.wrong],
+            "origin": rows.origins,
+        }
+        return csv_text(list(columns), list(columns.values()))
 
     def aligned(self, at: int) -> list[tuple[str, str]]:
         return alignment(*map(self.alphabet.split, (self.readings[at].text, self.data.texts[at])))
@@ -135,14 +155,14 @@ class ScoredRows:
 
 @dataclass(frozen=True)
 class RowTest:
-    """`scored` is None if the model was trained on all the rows. `seen` counts such rows."""
+    """`scored` is None if the model was trained on all the rows. `seen` has such rows."""
 
     source: str
     scored: ScoredRows | None
-    seen: int
+    seen: RowSet
 
 
-NOT_HELPED = (
+_NOT_HELPED = (
     "Training has not helped: the starting model read these rows as well. Keep using it, with "
     "--pattern; or look for wrong labels, and add rows that it gets wrong."
 )
@@ -159,25 +179,18 @@ class RowRun(Run):
         """The rows that the summary and the report are mainly about."""
         return self.test or self.validation
 
-    @cached_property
-    def checked(self) -> ScoredRows | None:
-        """The rows among whose labels wrong ones are sought. Composed rows have none."""
-        return self.validation if isinstance(self.data, RowSet) else self.test
-
-    @cached_property
-    def suspects(self) -> list[int]:
-        found = self.checked
-        return [at for at in found.wrong if found.confidence[at] > _CONFIDENT] if found else []
+    @property
+    def checked(self) -> dict[str, ScoredRows]:
+        """The rows among which wrong labels are sought, by their file. Composed rows have none."""
+        parts = filter(
+            None, (self.validation if isinstance(self.data, RowSet) else None, self.test)
+        )
+        return dict(zip((SUSPECTS, TEST_SUSPECTS), parts, strict=False))
 
     @cached_property
     def files(self) -> dict[str, bytes]:
-        if not (found := self.checked) or not found.wrong:
-            return {}
-        rows = found.data.take(np.array(found.wrong))
-        read = [found.readings[at].text for at in found.wrong]
-        columns: list[Any] = [rows.files, rows.texts, read, found.confidence[found.wrong]]
-        table = csv_text(["id", "label", "suggested", "suggested_probability"], columns)
-        return {SUSPECTS: table.encode(errors="backslashreplace")}
+        tables = {name: found.wrong_csv() for name, found in self.checked.items() if found.wrong}
+        return {name: table.encode(errors="backslashreplace") for name, table in tables.items()}
 
     def figures(self) -> dict[str, Any]:
         manifest = self.model.rows.file.manifest
@@ -188,12 +201,10 @@ class RowRun(Run):
             found["thresholds"] = manifest["thresholds"]
             found["validation"] = self.validation.to_dict() if self.validation else nothing
         if test := self.testing:
-            facts = {"source": test.source, "seen_in_training": {"images": test.seen}}
+            facts = {"source": test.source, "seen_in_training": {"images": len(test.seen)}}
             found["test"] = facts | (self.test.to_dict() if self.test else nothing)
-        if checked := self.checked:
-            counts = {"checked": len(checked.data), "disputed": len(checked.wrong)}
-            file = SUSPECTS if checked.wrong else None
-            found["suspect_labels"] = counts | {"confident": len(self.suspects), "file": file}
+        for name, rows in self.checked.items():
+            found |= suspect_counts(name, len(rows.data), len(rows.wrong), len(rows.disputed))
         return found
 
     def describe(self) -> Iterator[str]:
@@ -205,19 +216,36 @@ class RowRun(Run):
             yield from self.test.describe("Test accuracy")
         elif self.testing:
             yield "No test accuracy: the model was trained on every one of these rows."
-        if self.testing and self.testing.seen:
-            yield f"Left out: {counted(self.testing.seen, 'row')} that were in the training data."
-        if self.suspects and self.checked:
-            counts = (
-                f"{len(self.suspects):,} strongly disputed, of {len(self.checked.data):,} checked"
-            )
-            yield titled("Suspect labels", counts)
-        yield from self.warnings()
 
-    def warnings(self) -> Iterator[str]:
+    def find(self) -> Iterator[Finding]:
         if self.validation and not self.validation.helped:
-            yield NOT_HELPED
+            yield Finding("no-gain", _NOT_HELPED)
+        if self.test:
+            yield from _unknown_symbols(self.test)
         if self.validation and self.test:
             held = self.validation.score
             if surprise := Surprise.of(self.test.score, held.accuracy, held.accuracy_interval):
-                yield surprise.describe()
+                yield surprise.finding()
+        if self.testing and (seen := self.testing.seen):
+            text = "Left out of the score as being in the training data:"
+            cases = singly(row_case(seen, at) for at in range(len(seen)))
+            yield Finding("leaked-images", f"{text} {counted(len(seen), 'test row')}.", cases)
+        for found in self.checked.values():
+            if sure := found.disputed:
+                cases = list(map(found.case, sure))
+                yield disputes(cases, len(found.data), of_test=found is self.test)
+
+
+def row_case(rows: RowSet, at: int, remark: str = "") -> Case:
+    return Case(rows.origins[at], rows.texts[at], remark, rows.pictures[at])
+
+
+def _unknown_symbols(test: ScoredRows) -> Iterator[Finding]:
+    known = {" ", *"".join(test.alphabet.symbols), *test.alphabet.separator}
+    strays = {at: new for at, text in enumerate(test.data.texts) if (new := set(text) - known)}
+    if strays:
+        text = (
+            f"The model cannot write {listed(sorted(set().union(*strays.values())), 12)}, which "
+            f"costs {counted(len(strays), 'test row')}. Train on such rows too, or correct them."
+        )
+        yield Finding("new-symbols", text, singly(row_case(test.data, at) for at in strays))

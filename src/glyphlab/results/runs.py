@@ -13,7 +13,8 @@ from typing import Any
 
 from glyphlab.files import write_atomically
 from glyphlab.progress import printable
-from glyphlab.results.folders import claimed, new_folder
+from glyphlab.results.findings import Finding, to_csv
+from glyphlab.results.folders import FINDINGS, claimed, new_folder
 from glyphlab.version import __version__
 
 _NUMBERS = re.compile(r"(?<=\[)\n[-+.,\de\snul]+(?=\])")  # No JSON string holds a line break.
@@ -27,6 +28,7 @@ class Run:
     ----------
     result : what `result.json` holds
     summary : the result in words, which is also `str(run)`
+    findings : what is amiss, each with all the images that it is about
     folder : where it was saved, if it was
     data : the images that were learned from or inspected
     other : the images that `inspect` compared them with
@@ -65,8 +67,16 @@ class Run:
         raise NotImplementedError
 
     def describe(self) -> Iterator[str]:
-        """The lines of `summary`."""
+        """The lines of `summary`, before the findings."""
         raise NotImplementedError
+
+    def find(self) -> Iterator[Finding]:
+        """The findings, the most pressing first."""
+        raise NotImplementedError
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return list(self.find())
 
     @cached_property
     def estimator(self) -> Any:
@@ -82,11 +92,13 @@ class Run:
     def result(self) -> dict[str, Any]:
         head = {"command": self.command, "version": __version__, "notes": list(self.notes)}
         seed = {} if self.seed is None else {"seed": self.seed}
-        return head | seed | self.figures() | {"seconds": self.seconds}
+        findings = [finding.to_dict() for finding in self.findings]
+        return head | seed | self.figures() | {"findings": findings, "seconds": self.seconds}
 
     @property
     def summary(self) -> str:
-        return "\n".join(self.describe())
+        findings = (line for finding in self.findings for line in finding.describe())
+        return "\n".join([*self.describe(), *findings])
 
     @property
     def folder(self) -> Path | None:
@@ -143,6 +155,8 @@ class Run:
             self._write(folder / "predictions.csv", self.predictions.to_csv().encode())
         for name, content in self.files.items():
             self._write(folder / name, content)
+        if any(finding.sets for finding in self.findings):
+            self._write(folder / FINDINGS, to_csv(self.findings).encode(errors="backslashreplace"))
         try:
             if self.with_report:
                 self._write(folder / "report.html", self.report().encode())

@@ -9,9 +9,10 @@ import numpy as np
 
 from glyphlab.formatting import interval, percent, titled
 from glyphlab.reading.scoring import TextScore
+from glyphlab.results.findings import Case, Finding, answered
 from glyphlab.validation.answers import Answers
 from glyphlab.validation.confidence import ProbabilityStatistics, probability_statistics
-from glyphlab.validation.mistakes import column_of, curves_of
+from glyphlab.validation.mistakes import SURE, Suspects, column_of, curves_of, suspect_labels
 from glyphlab.validation.scores import Score, score
 from glyphlab.validation.statistics import ConfusionStatistics, confusion_statistics, plain
 from glyphlab.wording import counted
@@ -37,6 +38,21 @@ class Scored(Answers):
     @cached_property
     def confidence(self) -> ProbabilityStatistics:
         return probability_statistics(self.probabilities, self.truth)
+
+    @cached_property
+    def suspects(self) -> Suspects:
+        return suspect_labels(self)
+
+    def disputed(self) -> list[Case]:
+        """The suspects that the model is sure about."""
+        places, names = (
+            self.suspects.places[self.suspects.suggested_probability > SURE],
+            self.class_names,
+        )
+        return [
+            Case.of(self.data, row, answered(names[shares.argmax()], shares.max()))
+            for row, shares in zip(self.rows[places], self.probabilities[places], strict=True)
+        ]
 
     @property
     def uneven(self) -> str | None:
@@ -120,21 +136,6 @@ class Subset:
 
 
 @dataclass(frozen=True)
-class NearCopies:
-    """The test images that are nearly training images."""
-
-    images: int
-    accuracy_without: float | None
-
-    def describe(self) -> str:
-        text, rest = (
-            f"{self.images:,} of these are near-copies of training images.",
-            self.accuracy_without,
-        )
-        return text if rest is None else f"{text} Without them, the accuracy is {percent(rest)}."
-
-
-@dataclass(frozen=True)
 class Surprise:
     """A test accuracy outside the estimate's interval. It is `clear` if it is beyond chance."""
 
@@ -154,13 +155,13 @@ class Surprise:
         clear = abs(test.accuracy - estimate) > math.hypot(*margins)
         return cls("above" if above else "below", clear, ends)
 
-    def describe(self) -> str:
+    def finding(self, the: str = "The") -> Finding:
         ends = interval(self.estimate_interval)
-        text = f"The test accuracy is {self.side} the estimate's interval ({ends})"
+        text = f"{the} test accuracy is {self.side} the estimate's interval ({ends})"
         if not self.clear:
-            return f"{text}, but by no more than chance in these test images can explain."
-        if self.side == "above":
-            return (
-                f"{text}: the test images are easier, or the model gained from the held-out ones."
-            )
-        return f"{text}, beyond chance: do not expect the estimate on images like these."
+            text += ", but by no more than chance in these test images can explain."
+        elif self.side == "above":
+            text += ": the test images are easier, or the model gained from the held-out ones."
+        else:
+            text += ", beyond chance: do not expect the estimate on images like these."
+        return Finding("outside-estimate", text)

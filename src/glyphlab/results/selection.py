@@ -26,7 +26,7 @@ Row = dict[str, Any]  # A recipe with those figures or an "error", as users pass
 
 def rank(row: Row) -> tuple[float, float, str]:
     """Sorts rows best first, whatever order they ended in."""
-    return -row.get("accuracy", -1), row.get("log_loss", 0), row["recipe"]
+    return -row.get("accuracy", -1), row.get("log_loss", 0), row.get("recipe", "")
 
 
 def figures_of(rows: Sequence[Row], keys: Sequence[str] = (*_COLUMNS,)) -> list[list[str]]:
@@ -51,6 +51,15 @@ class Comparison:
     method: str
     rows: list[Row]
     out_of_fold: dict[str, Any]
+
+    @property
+    def repeats(self) -> int:
+        return int(self.out_of_fold["repeat"].max()) + 1
+
+    @property
+    def answers(self) -> int:
+        """How many each recipe gave, over all the repeats."""
+        return len(self.out_of_fold["rows"])
 
     def to_dict(self) -> dict[str, Any]:
         return {"method": self.method, "leaderboard": self.rows, "best": self.rows[0]}

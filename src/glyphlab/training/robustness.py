@@ -37,13 +37,13 @@ def probe(run: ClassifierRun) -> ClassifierRun:
     # The final model has learned the validation images, so only test images give an accuracy.
     if test := run.test:
         places = _some(test.data, len(test.rows), _CHANGED_IMAGES)
-        part, images, truth = "test", test.data.images[test.rows[places]], test.truth[places]
+        part, some, truth = "test", test.data.take(test.rows[places]), test.truth[places]
     elif data := run.unlabelled or run.data:
         part = "unlabelled" if run.unlabelled else "training"
-        images, truth = data.images[_some(data, len(data), _CHANGED_IMAGES)], None
+        some, truth = data.take(_some(data, len(data), _CHANGED_IMAGES)), None
     else:
         return run
-    return replace(run, robustness=measure(scores, part, images, truth))
+    return replace(run, robustness=measure(scores, part, some, truth))
 
 
 def _some(data: Dataset, total: int, count: int) -> np.ndarray:
@@ -51,14 +51,14 @@ def _some(data: Dataset, total: int, count: int) -> np.ndarray:
 
 
 def measure(
-    scores: Callable[[Any], np.ndarray], part: str, images: np.ndarray, truth: np.ndarray | None
+    scores: Callable[[Any], np.ndarray], part: str, data: Dataset, truth: np.ndarray | None
 ) -> Robustness:
-    kinds, names, amounts, copies = zip(*changes(images), strict=True)
+    kinds, names, amounts, copies = zip(*changes(data.images), strict=True)
     given = scores(np.concatenate(copies)).argmax(axis=1).reshape(len(copies), -1)
     changed = (given != given[0]).mean(axis=1).tolist()
     right = [None] * len(given) if truth is None else (given == truth).mean(axis=1).tolist()
     rows = list(map(Change, kinds, names, amounts, changed, right))
-    return Robustness(part, len(images), rows, [copy[0].copy() for copy in copies])
+    return Robustness(part, len(data), rows, [copy[0].copy() for copy in copies], data.origin(0))
 
 
 def changes(images: np.ndarray) -> Iterator[tuple[str, str, float, np.ndarray]]:

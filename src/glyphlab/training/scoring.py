@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from glyphlab.data.analysis.duplicates import near_duplicate_groups
+from glyphlab.data.analysis.overlap import near_twins
 from glyphlab.data.dataset import Dataset
 from glyphlab.errors import GlyphlabError
 from glyphlab.inference import Model
-from glyphlab.results.classification import ClassifierRun, Testing
+from glyphlab.results.classification import ClassifierRun
 from glyphlab.results.predictions import Layout
-from glyphlab.results.scored import NearCopies, Scored, Subset, Surprise
+from glyphlab.results.scored import Scored, Subset, Surprise
+from glyphlab.results.testing import NearCopies, Testing
 from glyphlab.training.groups import choose_groups
 from glyphlab.training.inputs import Note
 from glyphlab.training.predicting import answer
+from glyphlab.validation import scores
 from glyphlab.wording import listed
 
 
@@ -70,12 +72,7 @@ def label_against_rest(data: Dataset, positive: str | None) -> Dataset:
 def score(run: ClassifierRun, unseen: Unseen, note: Note) -> ClassifierRun:
     """`run` with its `test` and `predictions`."""
     assert run.model is not None
-    model, held = run.model, run.validation
-    if held and len(unscored := np.delete(held.classes, held.truth)):
-        note(
-            "These classes are learned but not scored, having too few unrelated images: "
-            f"{listed(unscored, 8)}."
-        )
+    model = run.model
     if unseen.test:
         run = _score_test(run, model, unseen.test)
     if unseen.unlabelled and unseen.layout:
@@ -89,21 +86,32 @@ def _score_test(run: ClassifierRun, model: Model, given: TestSet) -> ClassifierR
     probabilities, seen = model.predict_proba(given.data), model.was_trained_on(given.data)
     right = probabilities.argmax(axis=1) == given.truth
     test = near = surprise = None
+    names = dict(zip(model.classes.tolist(), model.class_names, strict=True))
+    # One label that is no number makes them all text.
+    names |= {str(label): name for label, name in names.items()}
+    data = replace(given.data, class_names=given.data.class_names | names)
     if len(new := np.flatnonzero(~seen)):
-        names = dict(zip(model.classes.tolist(), model.class_names, strict=True))
         answers = probabilities[new], given.truth[new], given.groups[new]
-        test = Scored(replace(given.data, class_names=names), new, model.classes, *answers)
+        test = Scored(data, new, model.classes, *answers)
         if run.data is not None:  # A model file alone cannot know them.
             near = _near_copies(run.data, test, right[new])
-        if ends := (estimate := model.manifest.get("validation") or {}).get("accuracy_interval"):
-            surprise = Surprise.of(test.score, estimate["accuracy"], tuple(ends))
-    testing = Testing(given.data.source, Subset.of(right[seen]), near, surprise)
+        surprise = _surprise(test, model.manifest.get("validation") or {})
+    accuracy = Subset.of(right[seen]).accuracy
+    testing = Testing(data, np.flatnonzero(seen), accuracy, near, surprise)
     return replace(run, test=test, testing=testing)
 
 
+def _surprise(test: Scored, estimate: dict[str, Any]) -> Surprise | None:
+    """The estimate says nothing of labels that the model does not know."""
+    known, ends = test.truth >= 0, estimate.get("accuracy_interval")
+    if not ends or not known.any():
+        return None
+    found = scores.score(test.probabilities[known], test.truth[known], test.groups[known])
+    return Surprise.of(found, estimate["accuracy"], tuple(ends))
+
+
 def _near_copies(data: Dataset, test: Scored, right: np.ndarray) -> NearCopies:
-    images = np.concatenate([data.images, test.data.images[test.rows]])
     y = np.append(np.unique(np.asarray(data.labels), return_inverse=True)[1], test.truth)
-    groups = near_duplicate_groups(images, y)
-    near = np.isin(groups[len(data) :], groups[: len(data)])
-    return NearCopies(int(near.sum()), Subset.of(right[~near]).accuracy)
+    places, twins = near_twins(test.data.images[test.rows], data.images, y).T
+    rest = Subset.of(np.delete(right, places))
+    return NearCopies(np.column_stack([test.rows[places], twins]), rest.accuracy)

@@ -10,6 +10,8 @@ from glyphlab.validation.answers import Answers
 from glyphlab.validation.thresholds import ThresholdCurves, threshold_curves
 from glyphlab.wording import listed
 
+SURE = 0.9  # Above this probability of another answer, a label is strongly disputed.
+
 
 def column_of(answers: Answers, label: object) -> int:
     """The place of a label, or of a class's display name, among the classes."""
@@ -34,6 +36,7 @@ class Suspects:
     ----------
     rows : (n,) places in the data, from 0
     ids : (n,) the images' ids or file names, if they have any
+    origins : each one's file and line, or its path
     labels, label_probability : (n,) as given, and how likely the model finds that
     suggested, suggested_probability : (n,) the model's answer
     places : (n,) places in the answers
@@ -56,7 +59,7 @@ class Suspects:
     @property
     def confident(self) -> int:
         """How many the model is more than 90% sure about."""
-        return int((self.suggested_probability > 0.9).sum())
+        return int((self.suggested_probability > SURE).sum())
 
     def to_csv(self) -> str:
         """`image` counts from 1, as the ImageId of predictions does."""

@@ -1,1 +1,1 @@
-"""The plots. `glyphlab.plots` is their public home."""
+"""Charts and tiles drawn by Matplotlib. `glyphlab.plots` is their public home."""

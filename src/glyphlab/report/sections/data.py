@@ -7,8 +7,8 @@ import numpy as np
 
 from glyphlab.data.dataset import Dataset
 from glyphlab.report import anatomy, galleries
-from glyphlab.report.blocks import Block, Gallery, Heading, Plot, Plots, Text
-from glyphlab.report.plots import data as plots
+from glyphlab.report.blocks import Block, Gallery, Heading, Link, Plot, Plots, Text
+from glyphlab.report.charts import data as charts
 from glyphlab.results.classification import ClassifierRun
 from glyphlab.wording import counted, shown_size
 
@@ -28,10 +28,10 @@ def pictures(data: Dataset | None, kept: np.ndarray | None = None) -> Iterator[B
         return
     size = shown_size(data.size)
     yield Text(f"A random few of {counted(len(data), 'image')} of {size} ({data.source}).")
-    yield Gallery(galleries.samples(data, 36))
+    yield Gallery(galleries.samples(data, 24))
     verb = "would drop" if kept is None else "drops"
     caption = f"Dark pixels vary most. The step nzv {verb} the peach ones."
-    shown = [Plot("Pixel variance", caption, partial(plots.pixel_variance, data, kept))]
+    shown = [Plot("Pixel variance", caption, charts.pixel_variance(data, kept))]
     if data.labels is not None:
         counts = np.unique(data.labels, return_counts=True)[1]
         yield Heading("The mean image of each class")
@@ -40,7 +40,7 @@ def pictures(data: Dataset | None, kept: np.ndarray | None = None) -> Iterator[B
         yield Gallery(galleries.class_means(data, _MEANS_SHOWN))
         caption = f"From {counts.min():,} to {counted(counts.max(), 'image')} in a class."
         if len(counts) <= _BARS_SHOWN:
-            shown.insert(0, Plot("Class shares", caption, partial(plots.class_shares, data)))
+            shown.insert(0, Plot("Images by class", caption, charts.class_shares(data)))
     yield Plots(shown)
 
 
@@ -49,7 +49,7 @@ def predictions(run: ClassifierRun) -> Iterator[Block]:
         return
     data, count, probabilities = run.unlabelled, len(run.unlabelled), run.predictions.probabilities
     tiles = partial(galleries.predictions, data, probabilities, run.model.class_names)
-    yield Text(f"{data.source}: the first answers. All {count:,} are in", "predictions.csv")
+    yield Link(f"{data.source}: the first answers. All {count:,} are in", "predictions.csv")
     yield Gallery(tiles(range(min(24, count))))
     if count > 24:
         yield Heading("The least sure")

@@ -1,16 +1,14 @@
 """The model, and how it was chosen."""
 
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 from glyphlab.formatting import percent, seconds
 from glyphlab.report import anatomy, galleries
-from glyphlab.report.blocks import Block, Heading, Plot, Plots, Shelves, Table, Text
-from glyphlab.report.plots import models
+from glyphlab.report.blocks import Block, Heading, Link, Plot, Plots, Shelves, Table, Text
+from glyphlab.report.charts import models
 from glyphlab.results.classification import ClassifierRun
 from glyphlab.results.selection import Budget, Comparison, Row, Tuning, figures_of, rank
-from glyphlab.validation.schemes import some_rows
 from glyphlab.wording import counted, shown_size
 
 _TRIALS_SHOWN = 20
@@ -25,11 +23,10 @@ def comparison(run: ClassifierRun) -> Iterator[Block]:
         "the plots, cannot be told from the best by a paired test."
     )
     yield _ranking(rows, [place for place, row in enumerate(rows) if row.get("tied_with_best")])
-    size = (4.6, max(3.3, 1 + 0.22 * len(rows)))
-    by_time = partial(models.accuracy_against_time, rows)
+    by_time = models.accuracy_against_time(rows)
     yield Plots(
         [
-            Plot("Accuracy", "Best first.", partial(models.leaderboard, rows), size),
+            Plot("Accuracy", "Best first.", models.leaderboard(rows)),
             Plot("Accuracy against time", "The numbers are ranks. Top left is best.", by_time),
         ]
     )
@@ -47,11 +44,11 @@ def search(run: ClassifierRun) -> Iterator[Block]:
         "score at the top of the page did not."
     )
     caption, names = "Accuracy for each value tried.", models.tuned_parameters(trials)
-    yield Plots([Plot(n, caption, partial(models.score_against, trials, n)) for n in names])
+    yield Plots([Plot(n, caption, models.score_against(trials, n)) for n in names])
     shown = sorted(trials, key=rank)[:_TRIALS_SHOWN]
     yield _ranking(shown, [0])
     if len(trials) > len(shown):
-        yield Text(f"These are the best {len(shown)}. All are in", "result.json")
+        yield Link(f"These are the best {len(shown)}. All are in", "result.json")
 
 
 def _ranking(rows: list[Row], marked: list[int]) -> Table:
@@ -66,8 +63,7 @@ def model(run: ClassifierRun) -> Iterator[Block]:
     if run.fitted is None or run.data is None:
         return
     yield from _fit(run)
-    images = run.data.images[some_rows(len(run.data), 12)]
-    if len(strips := galleries.transforms(run.fitted, images)) > 1:
+    if len(strips := galleries.transforms(run.fitted, run.data, 8)) > 1:
         yield Heading("What the transforms do")
         yield Shelves(strips, paired=False)
     details = run.fitted.details()
@@ -99,11 +95,11 @@ def _fit(run: ClassifierRun) -> Iterator[Block]:
 def _plots(estimator: Any, details: dict[str, Any]) -> Iterator[Plot]:
     if epochs := details.get("history"):
         caption = "Training figures are means over each epoch, with any augmentation and dropout."
-        yield Plot("Loss by epoch", caption, partial(models.history, epochs))
-        yield Plot("Accuracy by epoch", "", partial(models.history, epochs, "accuracy"))
+        yield Plot("Loss by epoch", caption, models.history(epochs))
+        yield Plot("Accuracy by epoch", "", models.history(epochs, "accuracy"))
     if anatomy.dense_weights(estimator):
         caption = "The most strongly connected units. Blue weights are positive; large ones thick."
-        yield Plot("The network", caption, partial(models.network, estimator))
+        yield Plot("The network", caption, models.network(estimator))
     if anatomy.pixel_importance(estimator) is not None:
         caption = "The trees rely most on the dark pixels."
-        yield Plot("Pixel importance", caption, partial(models.pixel_importance, estimator))
+        yield Plot("Pixel importance", caption, models.pixel_importance(estimator))

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 
 from glyphlab.formatting import seconds
-from glyphlab.report.blocks import Block, Facts, Items, Text
+from glyphlab.report.blocks import Block, Facts, Items, Link, Text
 from glyphlab.results.runs import Run
 from glyphlab.version import __version__
 
@@ -18,7 +18,7 @@ def notes(run: Run) -> Iterator[Block]:
     if texts := run.notes:
         yield Items(texts[:_NOTES_SHOWN])
         if len(texts) > _NOTES_SHOWN:
-            yield Text("More are listed in", "result.json")
+            yield Link(f"And {len(texts) - _NOTES_SHOWN:,} more, in", "result.json")
 
 
 def reproduce(run: Run) -> Iterator[Block]:

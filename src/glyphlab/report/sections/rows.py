@@ -1,16 +1,24 @@
 """The pages of a row model, and of a look at pictures of rows."""
 
-from collections.abc import Iterator
-from functools import partial
-
-import numpy as np
-from matplotlib.axes import Axes
+from collections.abc import Iterator, Sequence
 
 from glyphlab.data.rows import RowSet
 from glyphlab.formatting import interval, percent
-from glyphlab.report.blocks import Block, Facts, Line, Lines, Opening, Plot, Plots, Table, Text
-from glyphlab.report.plots import canvas
-from glyphlab.results.folders import SUSPECTS
+from glyphlab.report.blocks import (
+    Block,
+    Facts,
+    Line,
+    Lines,
+    Link,
+    Opening,
+    Plot,
+    Plots,
+    Table,
+    Text,
+)
+from glyphlab.report.charts import curves
+from glyphlab.report.sections import findings
+from glyphlab.results.findings import verdict
 from glyphlab.results.row_inspection import RowInspection
 from glyphlab.results.rows import REVIEW_TARGETS, RowRun, ScoredRows
 from glyphlab.validation.schemes import some_rows
@@ -24,7 +32,8 @@ def opening(run: RowRun) -> Opening:
     source = run.data.source if run.data is not None else run.testing and run.testing.source
     subject = f"{source}; a model of {run['recipe']}"
     if not (found := run.answers):
-        return Opening("No accuracy", subject, {}, {"Why?": list(map(Text, run.describe()))})
+        why = [*map(Text, run.describe()), *findings.in_brief(run)]
+        return Opening("No accuracy", subject, {}, {"Why?": why})
     score, part = found.score, "test" if run.test else "held-out"
     figures = {
         "Rows read exactly": percent(score.accuracy),
@@ -32,7 +41,7 @@ def opening(run: RowRun) -> Opening:
         "Character error rate": percent(score.character_error_rate),
         f"{part.capitalize()} rows": f"{score.pictures:,}",
     }
-    answers = {}
+    answers: dict[str, Sequence[Text | Link]] = {}
     if (held := run.validation) and held.start:
         shares = f"{percent(held.start.accuracy, 1)} of the held-out rows, and this one "
         answers["Did it learn?"] = [
@@ -43,8 +52,7 @@ def opening(run: RowRun) -> Opening:
         ok = f"{share} of the rows, and {right}"
         answers["Can ok be trusted?"] = [Text(f"The status is ok for {ok} of those are right.")]
     answers["How much to review?"] = [Text(_review(found, wanted)) for wanted in REVIEW_TARGETS]
-    if warnings := list(run.warnings()):
-        answers["Take care"] = list(map(Text, warnings))
+    answers["What to look at"] = findings.in_brief(run)
     return Opening(
         f"{percent(score.accuracy, 1)} of {part} rows are read exactly", subject, figures, answers
     )
@@ -61,7 +69,9 @@ def mistakes(run: RowRun) -> Iterator[Block]:
     if not (found := run.answers) or not found.wrong:
         return
     shown = f"The first {_SHOWN} of the" if len(found.wrong) > _SHOWN else "The"
-    yield Text(f"{shown} {counted(len(found.wrong), 'wrong row')}, the most confident first.")
+    text = f"{shown} {counted(len(found.wrong), 'wrong row')}, the most confident first."
+    files = [file for file, checked in run.checked.items() if checked is found]
+    yield Link(f"{text} All are in", files[0]) if files else Text(text)
     yield _lines(found, found.wrong[:_SHOWN])
 
 
@@ -72,42 +82,19 @@ def confusions(run: RowRun) -> Iterator[Block]:
         yield Table([["The text has", "It was read as", "Times"], *rows])
 
 
-def labels(run: RowRun) -> Iterator[Block]:
-    if (found := run.checked) and run.suspects:
-        yield Text(
-            f"The model is sure of another text for {len(run.suspects):,} of the "
-            f"{len(found.data):,} rows that were checked. Every disputed row is in",
-            SUSPECTS,
-        )
-        yield _lines(found, run.suspects[:_SHOWN])
-
-
 def review(run: RowRun) -> Iterator[Block]:
     if (found := run.answers) and found.wrong:
         caption = "The share of all rows that is right once the least sure ones are put right."
-        yield Plots([Plot("What reviewing gains", caption, partial(_draw_review, found), (6, 3.3))])
-
-
-def _draw_review(found: ScoredRows, ax: Axes) -> None:
-    mended = np.cumsum(~found.right[np.argsort(found.confidence, kind="stable")])
-    total = len(mended)
-    ax.plot(
-        np.arange(total + 1) / total,
-        found.score.accuracy + np.append(0, mended) / total,
-        color=canvas.BLUE,
-    )
-    ax.set(xlabel="Rows reviewed", ylabel="Rows right", xlim=(0, 1))
-    canvas.percent(ax.xaxis, ax.yaxis)
-    canvas.end_at_all(ax)
+        chart = curves.review_gain(found.right, found.confidence)
+        yield Plots([Plot("What reviewing gains", caption, chart)])
 
 
 def inspection_opening(run: RowInspection) -> Opening:
-    found = run.findings
-    verdict = f"{counted(len(found), 'thing')} to look at" if found else "nothing amiss"
-    more = [Text(f"And {len(found) - _SHOWN:,} more, in", "result.json")] * (len(found) > _SHOWN)
-    answers = {"What is wrong": [*map(Text, found[:_SHOWN]), *more]} if found else {}
-    answers["What to try next"] = [Text("Learn to read them with", "glyphlab train")]
-    headline = f"{counted(len(run.data), 'row')}, {verdict}"
+    answers: dict[str, Sequence[Text | Link]] = {
+        "What to look at": findings.in_brief(run),
+        "What to try next": [Text("Learn to read them with", "glyphlab train")],
+    }
+    headline = f"{counted(len(run.data), 'row')}, {verdict(run.findings)}"
     return Opening(headline, run.data.source, run.facts(), answers)
 
 
@@ -119,7 +106,7 @@ def samples(rows: object) -> Iterator[Block]:
     if isinstance(rows, RowSet):
         some = some_rows(len(rows), 24).tolist()
         yield Lines(
-            [Line(rows.pictures[at], rows.files[at], [(rows.texts[at],) * 2]) for at in some]
+            [Line(rows.pictures[at], rows.origins[at], [(rows.texts[at],) * 2]) for at in some]
         )
 
 
@@ -129,7 +116,7 @@ def _lines(found: ScoredRows, places: list[int]) -> Lines:
         [
             Line(
                 data.pictures[at],
-                data.files[at],
+                data.origins[at],
                 found.aligned(at),
                 percent(found.confidence[at], 0),
             )

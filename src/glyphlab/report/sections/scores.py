@@ -1,14 +1,13 @@
 """The figures: confidence, one class against the rest, robustness, and the full statistics."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
 from glyphlab.formatting import decimal, percent
 from glyphlab.report.blocks import Block, Facts, Heading, Plot, Plots, Table, Text
+from glyphlab.report.charts import curves
 from glyphlab.report.galleries import Tile
-from glyphlab.report.plots import curves
 from glyphlab.report.wording import named
 from glyphlab.results.classification import ClassifierRun
 from glyphlab.validation.statistics import plain
@@ -32,12 +31,12 @@ def confidence(run: ClassifierRun) -> Iterator[Block]:
                 "Reliability",
                 "On the dashed line, answers given with 80% are right 80% of the time. Larger "
                 "dots hold more images.",
-                partial(curves.reliability, answers),
+                curves.reliability(answers.confidence),
             ),
             Plot(
                 "Accuracy against the share answered",
                 "What is gained by passing the least sure images to a person.",
-                partial(curves.coverage, answers),
+                curves.coverage(answers.confidence),
             ),
         ]
     )
@@ -66,16 +65,16 @@ def one_class(run: ClassifierRun) -> Iterator[Block]:
     source = dict([*run.candidates.items()][:_CURVES_SHOWN]) or run.answers
     yield Plots(
         [
-            Plot("ROC curve", "An area of 1 is perfect.", partial(curves.roc, source, label)),
+            Plot("ROC curve", "An area of 1 is perfect.", curves.roc(source, label)),
             Plot(
                 "Precision against recall",
                 "The stricter view, when the class is rare.",
-                partial(curves.precision_recall, source, label),
+                curves.precision_recall(source, label),
             ),
             Plot(
                 "Both against the threshold",
                 "Saying yes when the probability is at least the threshold.",
-                partial(curves.thresholds, run.answers, label),
+                curves.thresholds(run.answers, label),
             ),
         ]
     )
@@ -100,6 +99,7 @@ def robustness(run: ClassifierRun) -> Iterator[Block]:
     if not (found := run.robustness):
         return
     text = f"Small changes to {counted(found.images, f'{found.part} image')}."
+    text += f" The example is {found.origin}."
     if found.part == "training":
         yield Text(
             f"{text} The model has seen them, so no accuracy is given, and new images will fare "
@@ -123,7 +123,8 @@ def statistics(run: ClassifierRun) -> Iterator[Block]:
         if answers is None:
             continue
         score, found = answers.score, answers.confusion
-        yield Heading(f"On the {counted(score.images, f'{part} image')}")
+        first = ", in the first repeat" * run.repeated
+        yield Heading(f"On the {counted(score.images, f'{part} image')}{first}")
         if score.grouped:
             yield Text(
                 "This interval and these p-values take the images to be independent, but they form "

@@ -41,8 +41,7 @@ def row_groups(rows: RowSet, groups: Any) -> Grouping:
 
 def score_test(model: RowModel, rows: RowSet, groups: Any, pattern: str | None = None) -> RowTest:
     """Rows that the model was trained on are left out."""
-    new = np.flatnonzero(~np.isin(rows.hashes, model.file.hashes))
-    scored = None
-    if len(new):
+    seen, scored = np.isin(rows.hashes, model.file.hashes), None
+    if len(new := np.flatnonzero(~seen)):
         scored = read_rows(model, rows.take(new), row_groups(rows, groups).groups[new], pattern)
-    return RowTest(rows.source, scored, len(rows) - len(new))
+    return RowTest(rows.source, scored, rows.take(np.flatnonzero(seen)))

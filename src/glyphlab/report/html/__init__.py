@@ -1,0 +1,1 @@
+"""The page as HTML, with charts that the browser lays out."""

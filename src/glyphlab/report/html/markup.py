@@ -1,0 +1,78 @@
+"""Writing HTML in which users' text stays text."""
+
+import base64
+import io
+import re
+from html import escape
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from glyphlab.progress import printable
+from glyphlab.report.wording import left_to_right
+
+_JOINTS = re.compile(r"(?<=[/\\_|,=(])(?=\S)")  # Where a long path or name may take a new line.
+_LONG = 14  # A shorter word always fits.
+
+
+class Html(str):
+    """Markup, which is not escaped again."""
+
+    __slots__ = ()
+
+
+def tag(name: str, /, *content: Any, **attributes: Any) -> Html:
+    """`content` is text, Html, or lists of those. `cls` is the class; empty ones are left out."""
+    given = "".join(
+        f' {_NAMES.get(key, key).replace("_", "-")}="{escape(printable(value))}"'
+        for key, value in attributes.items()
+        if value not in (None, "") or key == "alt"
+    )
+    return Html(f"<{name}{given}>" + ("" if name in _VOID else f"{joined(content)}</{name}>"))
+
+
+_NAMES, _VOID = {"cls": "class"}, ("img", "meta")
+
+
+def joined(content: Any) -> Html:
+    if isinstance(content, Html):
+        return content
+    if not isinstance(content, str):
+        return Html("".join(map(joined, filter(None, content))))
+    text = left_to_right(printable(content))
+    words = ("<wbr>".join(escape(p, quote=False) for p in _pieces(w)) for w in text.split(" "))
+    return Html(" ".join(words))
+
+
+def verbatim(text: str) -> Html:
+    """Without marks of direction, which would be copied into the shell with it."""
+    return Html(escape(printable(text)))
+
+
+def longest_piece(text: str) -> int:
+    """How many letters must fit on a line for `text` to break only between its parts."""
+    return max((len(piece) for word in text.split() for piece in _pieces(word)), default=0)
+
+
+def _pieces(word: str) -> list[str]:
+    return _JOINTS.split(word) if len(word) > _LONG else [word]
+
+
+def picture(pixels: np.ndarray, most: tuple[int, int], exact: bool = False) -> Html:
+    """An image of at most this (width, height), which bounds the page's size. So does JPEG."""
+    image, file = Image.fromarray(pixels), io.BytesIO()
+    image.thumbnail(most)
+    kind = "png" if exact or pixels.ndim == 2 else "jpeg"
+    image.save(file, kind, quality=88, subsampling=0, optimize=kind == "jpeg")
+    return Html(
+        f'<img src="data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}" alt="">'
+    )
+
+
+def scrolling(content: Html, cls: str = "") -> Html:
+    """A box that scrolls if its content is too wide, and then says so."""
+    cue = tag(
+        "p", "Scroll sideways for the rest \N{RIGHTWARDS ARROW}", cls="cue", aria_hidden="true"
+    )
+    return tag("div", tag("div", cue, content), cls=f"scroll {cls}".strip(), tabindex="0")
