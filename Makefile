@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 .PHONY: demo test lint benchmark
 
 demo: $(VENV)/.has-base
-	$(BIN)/glyphlab demo
+	$(BIN)/glyphlab demo --samples samples
 
 test: $(VENV)/.has-dev
 	$(BIN)/pytest

@@ -13,7 +13,8 @@ import glyphlab
 from glyphlab.training.rows.fitting import Effort
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TOPICS = [page for page in PAGES if page.parent.name == "docs"]  # test_tutorials.py runs the rest.
 
 
 def examples(page):
@@ -45,7 +46,7 @@ def readers_files(page, kaggle, digits, pages, monkeypatch):
     for name, image in pictures.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Image.fromarray(255 - image.repeat(3, 0).repeat(3, 1)).save(name)
-    if page.name in ("README.md", "tables.md"):
+    if page.name == "tables.md":
         Path("sheets").mkdir()
         for seed, name in enumerate(["page.jpg", "sheets/ann.png", "sheets/bo.png"]):
             rows = [[str(row)] * (3 + seed) for row in range(10)]
@@ -57,7 +58,7 @@ def readers_files(page, kaggle, digits, pages, monkeypatch):
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if examples(p)], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [p for p in TOPICS if examples(p)], ids=lambda page: page.name)
 def test_examples_run(page, command, readers_files):
     for kind, text in examples(page):
         if kind == "python":

@@ -23,7 +23,7 @@ from glyphlab.synthesis.ink import (
 )
 
 # The lit segments, from a at the top clockwise to f, and g in the middle.
-_SEGMENTS = dict(
+SEGMENTS = dict(
     zip(
         "0123456789-",
         [
@@ -133,10 +133,10 @@ def segments(dice: Dice, text: str) -> Writing:
             shape = scaled(cell.ink, width / fonts.glyph(font, "8").ink.shape[1], 1)
             paste(ink, shape, x + width - shape.shape[1], top + cell.top)
         else:
-            lit, own = dice.choice(_SEGMENTS[symbol].split(",")), width
+            lit, own = dice.choice(SEGMENTS[symbol].split(",")), width
             if symbol == "-" and dice.chance(0.6):
                 own = max(round(width * dice.uniform(0.6, 1.1)), round(3 * bar))
-            cell_ink = _segment_cell(lit, own, bar, slit, 0 if symbol == "-" else ghost)
+            cell_ink = segment_cell(lit, own, bar, slit, 0 if symbol == "-" else ghost)
             paste(ink, cell_ink, x, top - dice.uniform(0, 4) * (symbol == "-"))
         first = first or x + (width - bar) * (symbol == "1")
         x += width + gap
@@ -146,7 +146,7 @@ def segments(dice: Dice, text: str) -> Writing:
     return slanted(Writing(ink[:, : int(x) + HEIGHT], text, box), dice.choice([0, 0.05, 0.1, 0.16]))
 
 
-def _segment_cell(lit: str, width: int, bar: float, slit: float, ghost: int) -> np.ndarray:
+def segment_cell(lit: str, width: int, bar: float, slit: float, ghost: int) -> np.ndarray:
     ink, half = np.zeros((HEIGHT + 1, width + 1), np.uint8), bar / 2
     left, right, top, middle, bottom = half, width - half, half, HEIGHT / 2, HEIGHT - half
     corners = [(left, top), (right, top), (right, middle), (right, bottom), (left, bottom)]
