@@ -161,7 +161,7 @@ def test_roboflows_splits():
         write({f"{split}/x.jpg": None, f"{split}/y.jpg": None, f"{split}/_classes.csv": listed})
     data = load_data("d")
     assert (data.labels.tolist(), data.test.labels.tolist()) == (["a", "b"], ["b", "a"])
-    write({"train/_classes.csv": "filename, a, b\nx.jpg, 0, 2"})
+    write({"train/_classes.csv": "a,filename,b\n0,x.jpg,2"})
     with pytest.raises(GlyphlabError, match='line 2, column b: "2" is not 0 or 1'):
         load_data("d")
     write({"train/_classes.csv": "filename,label\nx.jpg,1"})
@@ -201,11 +201,20 @@ def test_several_annotations_of_one_task():
     assert by_name("d", label_column="legible") == {"a.png": "yes"}
 
 
-def test_a_cancelled_row():
+def test_rows_that_are_no_annotations():
     rows = flat({"a.png": ["1"], "b.png": ["2"]})
     rows = [row | {"was_cancelled": flag} for row, flag in zip(rows, (True, False), strict=True)]
     write({"a.png": None, "b.png": None, "project.csv": as_csv(rows)})
     assert by_name("d") == {"b.png": "2"}
+    write({"project.csv": as_csv([row | {"annotation_id": ""} for row in flat({"a.png": []})])})
+    with pytest.raises(GlyphlabError, match="has no annotations"):
+        load_data("d")
+
+
+def test_a_line_break_does_not_cut_a_text_short():
+    write({"a.png": None, "metadata.csv": 'file_name,text\na.png,"12\n34"\n'})
+    with pytest.raises(GlyphlabError, match="line 2 ends inside quotes"):
+        texts_of(gather("d"))
 
 
 BOX = {"x": 1, "y": 2, "width": 30, "height": 40, "rectanglelabels": ["7"]}

@@ -119,9 +119,10 @@ def test_label_column_is_that_of_the_labels_file(choice):
         np.testing.assert_array_equal(data.images, X)
 
 
-def test_an_accent_typed_in_two_ways_is_one_group():
+def test_an_accent_typed_in_two_ways_is_one_group_or_class():
     writers = ["Zoé", "Zoe\N{COMBINING ACUTE ACCENT}", "Zoe", "Zoé"]
     assert read_groups(writers, Dataset(X)).tolist() == [0, 0, 1, 0]
+    assert load_data((X, writers)).labels.tolist() == ["Zoé", "Zoé", "Zoe", "Zoé"]
 
 
 def test_a_class_may_have_a_headings_name():

@@ -44,20 +44,20 @@ def _is_one_hot(file: File) -> bool:
     if file.named_kind != "table" or "classes" not in names.words(file.base):
         return False
     headers = ([names.bare(cell) for cell in row] for row in top_rows(file))
-    return any(row[0] == "filename" and {"label", "class"}.isdisjoint(row) for row in headers)
+    return any("filename" in row and {"label", "class"}.isdisjoint(row) for row in headers)
 
 
 def _one_hot(file: File, pictures: Sequence[str], column: str | None) -> Records:
     records = {}
     for place, record in records_in(file).items():
-        (_, picture), *marks = record.items()
-        for name, mark in marks:
+        picture = record.pop(next((key for key in record if names.bare(key) == "filename"), ""), "")
+        for name, mark in record.items():
             if not re.fullmatch(r"[01]([.,]0*)?", mark):
                 raise GlyphlabError(
                     f"{file.name}, {place}, column {name}: {quoted(mark)} is not 0 or 1, which say "
                     "whether the picture is of that class."
                 )
-        records[place] = {"file": picture, "label": [c for c, mark in marks if mark[0] == "1"]}
+        records[place] = {"file": picture, "label": [c for c in record if record[c][0] == "1"]}
     return records
 
 

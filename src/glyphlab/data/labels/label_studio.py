@@ -40,8 +40,7 @@ def read(file: File, pictures: Sequence[str], column: str | None) -> Records:
         key = next((key for key, value in data.items() if names_picture(_path(value))), None)
         if key is None:
             raise GlyphlabError(
-                f"{file.name}, {place} names no picture. Expected a project of pictures, in "
-                "which no text has a line break."
+                f"{file.name}, {place} names no picture. Expected a project of pictures."
             )
         places.setdefault(picture := find(_path(data[key])), place)
         for name, value in (data | (result or {})).items():
@@ -66,7 +65,7 @@ def _annotations(file: File) -> Iterator[tuple[str, Record, Record | None]]:
     """
     for place, record in records_in(file).items():
         if not isinstance(record.get("data"), dict):
-            if not _is_cancelled(record):
+            if record.get("annotation_id", 1) not in ("", None) and not _is_cancelled(record):
                 yield place, record, None
             continue
         try:

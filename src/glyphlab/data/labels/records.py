@@ -30,6 +30,11 @@ def records_in(file: File) -> Records:
         return {f"row {at}": row for at, row in enumerate(parquet_table(file).to_pylist(), 1)}
     if has_fields(file):
         return _json_array(file) if start_of(file).startswith("[") else _json_lines(file)
+    if cut := next((at for at, line in enumerate(lines_of(file), 1) if line.count('"') % 2), None):
+        raise GlyphlabError(
+            f"{file.name}, line {cut} ends inside quotes. Expected no line break in a cell: "
+            "remove it, or export the list as JSON."
+        )
     (_, header), *rows = read_rows(file) or [(0, [])]
     check_widths(file, header, rows)
     filled = ((at, cells + [""] * len(header)) for at, cells in rows if cells != header)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -82,6 +83,10 @@ def with_labels(
     if isinstance(values, np.ndarray) and np.can_cast(values.dtype, np.int64):
         return replace(dataset, labels=values.astype(np.int64))
     texts = as_texts(values)
+    # An accent may be typed in two ways, which must not make two classes of one.
+    forms = {text: normalize("NFC", text) for text in set(texts)}
+    if len(set(forms.values())) < len(forms):
+        texts = [forms[text] for text in texts]
     counts = Counter(texts)
     if set(counts) <= {"", "?"} and len(counts) == 1:
         return dataset.noting("the labels are all blank, so the images count as unlabelled")
