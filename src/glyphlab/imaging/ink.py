@@ -5,16 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 
 from glyphlab.imaging.measures import quantile, stroke_width
+from glyphlab.imaging.morphology import connected_parts, dilated
 from glyphlab.imaging.paper import SMALLEST_CELL, depth_of_ink, strongest
 from glyphlab.imaging.ruling import erase_ruling
 
 _WORKING_PIXELS, _WORKING_SIDE = 900_000, 6000
 _MOST_MARKS = 5000  # The heaviest are kept. More than this is texture, not writing.
 _MOST_OVERLAP = 8  # Nor do the boxes of writing cover a picture many times over.
-_NEIGHBOURS = np.ones((3, 3), bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +90,7 @@ def find_marks(grey: np.ndarray) -> tuple[list[Mark], int]:
             place = depth[top : m.bottom + margin, left : m.right + margin]
             near = np.zeros(place.shape, bool)
             near[m.top - top :, m.left - left :][: m.height, : m.width] = m.ink > 0
-            place[ndimage.maximum_filter(near, 2 * margin + 1)] = 0
+            place[dilated(near, 2 * margin + 1)] = 0
         marks = _marks(depth, floor)
         clutter = _clutter(marks, grey.shape)
     return [m for m in marks if m not in clutter], factor
@@ -104,9 +103,9 @@ def _marks(depth: np.ndarray, floor: float) -> list[Mark]:
         return []
     level = quantile(depth[depth > max(floor, 0.4 * peak)], 0.8)
     low = max(floor, 0.25 * level)
-    labels, count = ndimage.label(depth > low, _NEIGHBOURS)
-    strong = np.bincount(labels[depth > max(1.6 * floor, 0.5 * level)], minlength=count + 1)
-    boxes, marks, room = ndimage.find_objects(labels), [], _MOST_OVERLAP * depth.size
+    labels, boxes = connected_parts(depth > low)
+    strong = np.bincount(labels[depth > max(1.6 * floor, 0.5 * level)], minlength=len(boxes) + 1)
+    marks, room = [], _MOST_OVERLAP * depth.size
     for at in np.argsort(-strong[1:], kind="stable")[: min(np.count_nonzero(strong), _MOST_MARKS)]:
         rows, columns = boxes[at]
         own = np.where(labels[rows, columns] == at + 1, depth[rows, columns], 0)
@@ -114,7 +113,7 @@ def _marks(depth: np.ndarray, floor: float) -> list[Mark]:
             break
         # Against the ink nearby, so that a stroke keeps its width where the pen ran lightly.
         reach = 2 * int(2 + max(own.shape) / 40) + 1
-        nearby = np.clip(ndimage.maximum_filter(own, reach), max(0.55 * level, 1.5 * low), None)
+        nearby = np.clip(dilated(own, reach), max(0.55 * level, 1.5 * low), None)
         ink = np.clip((own / nearby - 0.3) / 0.45, 0, 1)
         marks.append(Mark(ink.astype(np.float32, copy=False), rows.start, columns.start))
     longest = max((max(m.ink.shape) for m in marks), default=0)

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 
 from glyphlab.imaging.measures import border, quantile, runs
+from glyphlab.imaging.morphology import blurred, closed, medians, opened
 from glyphlab.imaging.polarity import has_light_ink, paper_of, plain_share
 
 SMALLEST_CELL = 24  # Pixels. A smaller picture has no room for a symbol and its cell's edges.
@@ -30,7 +30,7 @@ def depth_of_ink(grey: np.ndarray) -> tuple[np.ndarray, float]:
     if side < _SMALL_SIDE:  # Around a bold stroke, what seems grain is mostly its blurred edge.
         return depth, _FAINTEST if bold else max(3 * grain, _FAINTEST)
     if grain > _SMOOTH_ABOVE:
-        picture = ndimage.gaussian_filter(picture, 0.6 if side < 200 else 1.0)
+        picture = blurred(picture, 0.6 if side < 200 else 1.0)
         depth, grain = _depth(picture, window, shaded=not light)
     # Narrow shadows and creases pass for ink until the window is only a few strokes wide.
     marked = depth > max(4 * grain, _FAINTEST, 0.4 * strongest(depth))
@@ -47,7 +47,7 @@ def strongest(depth: np.ndarray) -> float:
 
 
 def _depth(picture: np.ndarray, window: float, shaded: bool) -> tuple[np.ndarray, float]:
-    paper = ndimage.grey_closing(picture, int(window) | 1)
+    paper = closed(picture, int(window) | 1)
     step = 1 + picture.size // 200_000
     # A shadow dims ink and paper by one factor; but in the darkest parts that would raise noise.
     unit = np.maximum(paper, max(0.5 * quantile(paper[::step, ::step], 0.9), 32)) if shaded else 255
@@ -56,7 +56,7 @@ def _depth(picture: np.ndarray, window: float, shaded: bool) -> tuple[np.ndarray
         # Light that fades towards an edge looks like half a broad stroke there, unless the edge
         # is continued. But that would also erase a stroke that runs along the edge of a crop.
         reach = int(window) // 2 + 1
-        paper = ndimage.grey_closing(np.pad(picture, reach, "edge"), int(window) | 1)
+        paper = closed(np.pad(picture, reach, "edge"), int(window) | 1)
         inner = (paper[reach:-reach, reach:-reach] - picture) / unit
         depth = np.where(depth > max(_SURELY_INK, 0.5 * strongest(inner)), depth, inner)
     sample = depth[::step, ::step]
@@ -88,12 +88,12 @@ def _is_light(grey: np.ndarray) -> bool:
         framed = min(h, w) >= SMALLEST_CELL and plain_share(inside, 0.1 * span) > 0.9
         return bool(has_light_ink(values, paper_of(inside) if framed else paper))
     coarse = np.asarray(image.reduce(max(1, int(math.sqrt(values.size) / _COARSE_SIDE))))
-    around = Image.fromarray(ndimage.median_filter(coarse, 11))
+    around = Image.fromarray(medians(coarse, 11))
     residue = values - np.asarray(around.resize(image.size, Image.Resampling.BILINEAR))
     # The corner of a sheet on a table departs from the median too, but it is not narrow.
     window = int(math.sqrt(values.size) / 6) | 1
-    light = np.minimum(residue, values - ndimage.grey_opening(values, window)).clip(0)
-    dark = np.minimum(-residue, ndimage.grey_closing(values, window) - values).clip(0)
+    light = np.minimum(residue, values - opened(values, window)).clip(0)
+    dark = np.minimum(-residue, closed(values, window) - values).clip(0)
     if plain and paper < quantile(values, 0.9) - 0.5 * span and (dark**3).sum() > 0:
         return bool((light**3).sum() > 4 * (dark**3).sum())  # A sheet, framed by a dark table.
     return bool((light**3).sum() > 1.5 * (dark**3).sum())

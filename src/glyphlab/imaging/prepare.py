@@ -69,7 +69,7 @@ def _room(shape: tuple[int, ...], convention: Convention) -> list[tuple[int, int
 
 def _framed_in_grey(grey: np.ndarray, convention: Convention) -> np.ndarray:
     if convention.kind == "strokes":
-        from glyphlab.imaging.ink import find_marks, main_symbol  # SciPy is slow to import.
+        from glyphlab.imaging.ink import find_marks, main_symbol  # Rows of pixels need no OpenCV.
 
         marks, factor = find_marks(grey)
         if not marks:

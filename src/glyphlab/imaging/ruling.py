@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
 
 from glyphlab.imaging.measures import quantile, runs
+from glyphlab.imaging.morphology import connected_parts, dilated
 
 _STEEPEST = 0.2  # Rise over run.
 _MOST_LINES = 120
@@ -65,9 +65,9 @@ def _without_boxes(depth: np.ndarray, floor: float, across: list[_Line]) -> np.n
     if len(sides) < 2:
         return None
     depth = _erased(depth, floor, across)
-    labels = ndimage.label(depth > floor, np.ones((3, 3)))[0]
+    labels, boxes = connected_parts(depth > floor)
     bars, heights = [], [0]
-    for label, (rows, columns) in enumerate(ndimage.find_objects(labels), 1):
+    for label, (rows, columns) in enumerate(boxes, 1):
         height, x = rows.stop - rows.start, (columns.start + columns.stop) / 2
         slim = columns.stop - columns.start < _STEEPEST * height + 3 * sides[0].thickness
         if slim and all(any(s.passes(x, y) for s in sides) for y in (rows.start, rows.stop)):
@@ -76,13 +76,13 @@ def _without_boxes(depth: np.ndarray, floor: float, across: list[_Line]) -> np.n
             heights.append(height)
     if len(bars) < 2 or max(heights) < 6 * sides[0].thickness:
         return None
-    depth[ndimage.maximum_filter(np.isin(labels, bars), 3)] = 0
+    depth[dilated(np.isin(labels, bars), 3)] = 0
     return depth
 
 
 def _tallest(marked: np.ndarray, flattest: float = 0.0) -> float:
     """Of the marks whose height is at least `flattest` times their width."""
-    boxes = ndimage.find_objects(ndimage.label(marked, np.ones((3, 3)))[0])
+    boxes = connected_parts(marked)[1]
     sizes = ((rows.stop - rows.start, columns.stop - columns.start) for rows, columns in boxes)
     return max((height for height, width in sizes if height >= flattest * width), default=0)
 
@@ -102,7 +102,7 @@ def _lines(marked: np.ndarray) -> list[_Line]:
     cells = ((y[::step] + lift - slopes[:, None] * (x[::step] - w / 2)) / band).astype(np.intp)
     cells += bins * np.arange(len(slopes))[:, None]
     votes = np.bincount(cells.ravel(), minlength=bins * len(slopes))
-    near = ndimage.maximum_filter1d(marked, 3, axis=0)
+    near = dilated(marked, 3, 1)
     free, lines = np.ones(len(x), bool), []
     for _ in range(_MOST_LINES):
         pairs = votes[:-1] + votes[1:]
@@ -133,7 +133,7 @@ def _unbroken_part(marked: np.ndarray, rows: np.ndarray, thickness: float) -> _L
     if inked.sum() > 0.88 * inside.sum() and inked[inside][[2, -3]].all():
         columns, crosses = np.flatnonzero(inside), True
     else:
-        _, starts, lengths = runs(ndimage.maximum_filter1d(inked, 1 + 2 * (w // 300))[:, None])
+        _, starts, lengths = runs(dilated(inked[:, None], 1 + 2 * (w // 300), 1))
         if not len(lengths):
             return None
         columns, crosses = starts[lengths.argmax()] + np.arange(lengths.max()), False
