@@ -2,10 +2,10 @@
 
 import hashlib
 from dataclasses import asdict
-from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+import onnxruntime
 
 from glyphlab.data.analysis.duplicates import image_hashes
 from glyphlab.data.dataset import Dataset
@@ -98,7 +98,8 @@ def assemble(
         },
         "versions": {
             "glyphlab": __version__,
-            **{name: version(name) for name in ("numpy", "onnx", "scikit-learn")},
+            "numpy": np.__version__,
+            "onnxruntime": onnxruntime.__version__,
         },
     }
     return Model(pack(g.serialize(), manifest, hashes))
