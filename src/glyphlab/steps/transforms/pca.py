@@ -11,7 +11,7 @@ from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Transform
 from glyphlab.steps.rules import FLAG, NONE, SHARE, whole, with_parameters
-from glyphlab.steps.variance import column_means, mean_squared_distance
+from glyphlab.steps.variance import column_means, leading_axes, mean_squared_distance
 
 _ALWAYS_EXACT = 1500
 _SMALL = 1200  # Threads would save such a matrix under 0.1 s, and change its rounding.
@@ -53,12 +53,9 @@ class PCA(Transform):
         free = cores.FreeCores()
         self.mean_ = column_means(x)
         if self.may_truncate(*x.shape):
-            from sklearn.utils.extmath import randomized_svd  # Slow to import.
-
             count, centred = int(self.components), x - self.mean_
-            with free.for_blas():
-                _, singular, axes = randomized_svd(centred, count, n_iter=5, random_state=0)
-            variances = singular.astype(float) ** 2 / (len(x) - 1)
+            squares, axes = leading_axes(centred, count, rounds=6, seed=0)
+            variances = squares / (len(x) - 1)
             total = mean_squared_distance(x, self.mean_) * len(x) / (len(x) - 1)
         else:
             variances, axes = _principal_axes(x, self.mean_, free)

@@ -6,13 +6,12 @@ from typing import Annotated, Any
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
-from sklearn.utils.extmath import randomized_svd
 
 from glyphlab import cores, progress
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples, sample_rows
 from glyphlab.steps.rules import NONE, POSITIVE, Seed, whole, with_parameters
-from glyphlab.steps.variance import column_means, mean_squared_distance
+from glyphlab.steps.variance import column_means, leading_axes, mean_squared_distance
 
 _AXES = 128
 _TYPICAL_CURVATURE = 0.02  # Of the log loss at a well-fitted image.
@@ -109,7 +108,7 @@ def _preconditioner(
     Pixels are so correlated that the solver would otherwise need several times the iterations.
     """
     count = min(_AXES, *sample.shape)
-    _, singular, axes = randomized_svd(sample, count, n_iter=1, random_state=seed)
-    factors = (singular.astype(float) ** 2 / len(sample) + penalty / _TYPICAL_CURVATURE) ** -0.5
+    squares, axes = leading_axes(sample, count, rounds=2, seed=seed)
+    factors = (squares / len(sample) + penalty / _TYPICAL_CURVATURE) ** -0.5
     extra = (factors - factors[-1])[:, None]
     return lambda weights: factors[-1] * weights + axes.T @ (extra * (axes @ weights))
