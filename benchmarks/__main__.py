@@ -1,6 +1,7 @@
 """Run glyphlab and its peers in turn, and print time, peak memory, accuracy and the ratio."""
 
 import argparse
+import compileall
 import fnmatch
 import importlib
 import json
@@ -12,6 +13,7 @@ import sys
 import tempfile
 from dataclasses import asdict
 
+import glyphlab
 from benchmarks import suites
 from benchmarks.harness import measure
 
@@ -74,6 +76,7 @@ def main():
     ]
     if not chosen:
         parser.error("no row has such a name; --list shows them")
+    compileall.compile_dir(glyphlab.__path__[0], quiet=1)  # As installing did for the peers.
     for row in chosen:
         if args.list:
             print(f"{row.name:<28}{row.target}")

@@ -47,17 +47,17 @@ def write_table(path, images, labels=None):
     np.savetxt(path, rows, "%d", ",", header=",".join(header), comments="")
 
 
-def kaggle(side, seed):
-    """42,000 labelled and 28,000 unlabelled rows: a seeded split of all 70,000 MNIST images."""
+def kaggle(side, seed, labelled=42_000, unlabelled=28_000):
+    """Tables of labelled and unlabelled rows: a seeded draw from all 70,000 MNIST images."""
     x, y, x_test, y_test = datasets.load("mnist")
-    order = np.random.default_rng(seed).permutation(70_000)
+    order = np.random.default_rng(seed).permutation(70_000)[: labelled + unlabelled]
     x, y = np.concatenate([x, x_test])[order], np.concatenate([y, y_test])[order]
     with tempfile.TemporaryDirectory() as name:
         train, test, out = (
             Path(name, file) for file in ("train.csv", "test.csv", "predictions.csv")
         )
-        write_table(train, x[:42_000], y[:42_000])
-        write_table(test, x[42_000:])
+        write_table(train, x[:labelled], y[:labelled])
+        write_table(test, x[labelled:])
         if side == "peer":
             seconds = time_command(sys.executable, "-c", PEER_SCRIPT, train, test, out)
         else:
@@ -68,7 +68,7 @@ def kaggle(side, seed):
                 GLYPHLAB, "train", train, "--predict", test, "--out", name, env=env
             )
         labels = np.loadtxt(out, int, delimiter=",", skiprows=1)[:, 1]
-    return Result(seconds, float(np.mean(labels == y[42_000:])))
+    return Result(seconds, float(np.mean(labels == y[labelled:])))
 
 
 def sign_estimate(seed):
@@ -121,7 +121,14 @@ ROWS = [
         "train-kaggle",
         partial(kaggle, "compiled"),
         {"pandas, intelex SVC": partial(kaggle, "peer")},
-        "99.45%, 4x, under 1.5 GB",
+        "99.45%, 8x, under 1.5 GB",
+    ),
+    Row(
+        "train-300",
+        partial(kaggle, "compiled", labelled=300, unlabelled=300),
+        {"pandas, intelex SVC": partial(kaggle, "peer", labelled=300, unlabelled=300)},
+        "1x",
+        runs=5,
     ),
     Row("train-first-run", partial(kaggle, "first"), target="at most 10 s more than train-kaggle"),
     Row("train-estimate", sign_estimate, target="within 5 points of the test score", runs=5),
