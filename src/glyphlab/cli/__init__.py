@@ -110,7 +110,7 @@ def _typed(parameter: inspect.Parameter, option: Option) -> click.Parameter:
     if not required and not many:
         shared["default"] = default
     if (required and not option.flags) or option.argument:
-        shown = metavar if required else f"[{metavar}]"
+        shown = metavar if required or default is None else f"[{metavar}]"
         return click.Argument([name], metavar=shown, nargs=-1 if many else 1, **shared)
     flag = name.replace("_", "-")
     both = kind is bool and default is not False

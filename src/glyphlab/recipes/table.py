@@ -81,7 +81,7 @@ def find(name: str) -> Entry:
 
 def models(
     name: Annotated[
-        str | None, Option("Explain this step's parameters.", "STEP", argument=True)
+        str | None, Option("Explain this step's parameters.", "[STEP]", argument=True)
     ] = None,
 ) -> dict[str, dict[str, Any]]:
     """List the steps of recipes, with their parameters."""
