@@ -9,7 +9,7 @@ import os
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -109,7 +109,7 @@ def _use_by_others() -> tuple[int, float]:
     return len(ours), busy - time.process_time()
 
 
-def thread_map(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+def thread_map(work: Callable[[T], R], items: Sequence[T]) -> Generator[R, None, None]:
     """Yield `work(item)` in order, computed on threads that divide the budget between them."""
     threads = min(count(), len(items)) if len(items) > 1 else 1
     if threads == 1:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+_NUMBER = re.compile(r"0*([0-9]+)")
+
 
 def shown_size(size: Sequence[int]) -> str:
     return "x".join(map(str, size))
@@ -24,7 +26,6 @@ def listed(names: Iterable[object], most: int = 4) -> str:
     return ", ".join(texts[:most]) + rest
 
 
-def natural(text: str) -> list[str | tuple[int, str]]:
-    """A sorting key that puts 2 before 10."""
-    parts = re.split(r"([0-9]+)", text)
-    return [(len(p.lstrip("0")), p.lstrip("0")) if i % 2 else p for i, p in enumerate(parts)]
+def natural(text: str) -> str:
+    """A sorting key that puts 2 before 10: each number is led by its length."""
+    return _NUMBER.sub(lambda found: f"\1{chr(min(len(found[1]), 999))}{found[1]}", text)

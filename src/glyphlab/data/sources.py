@@ -10,7 +10,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -108,7 +108,7 @@ class File:
     def split(self) -> str | None:
         return split_of(*self.parts)
 
-    @property
+    @cached_property
     def named_kind(self) -> str | None:
         """The format by the name alone, which is all that is known of most files in a folder."""
         base = self.base.lower()
@@ -128,6 +128,14 @@ class File:
         if start.lstrip().lower().startswith((b"<!doctype", b"<html", b"<?xml")):
             raise GlyphlabError(f"{self.name} holds a web page, not data. Download it again.")
         return "table"
+
+    def start(self, count: int) -> bytes:
+        """Up to `count` bytes as they are stored. If they cannot be read, `open` says why."""
+        try:
+            with self.open_raw() as raw:
+                return raw.read(count)
+        except Exception:
+            return b""
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
@@ -257,4 +265,4 @@ def is_zip(path: Path) -> bool:
 
 
 def _in_order(files: list[File]) -> list[File]:
-    return sorted(files, key=lambda file: [natural(part) for part in file.parts])
+    return sorted(files, key=lambda file: natural("\0".join(file.parts)))

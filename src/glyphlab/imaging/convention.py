@@ -1,6 +1,7 @@
 """How a set of images shows its symbols: polarity, framing and stroke width."""
 
 from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -101,7 +102,7 @@ class Convention:
             tuple(map(tuple, ends.tolist())),
         )
 
-    @property
+    @cached_property
     def spec(self) -> ImageSpec:
         return ImageSpec(*self.size, self.channels)
 
@@ -125,7 +126,7 @@ class Convention:
 
     def holds_for(self, image: np.ndarray) -> bool:
         """Whether `image` could be one of the set as it is."""
-        if image.shape != self.spec.shape or not self.ranges:
+        if not self.ranges or image.shape != self.spec.shape:
             return False
         if self.channels == 3:
             return True

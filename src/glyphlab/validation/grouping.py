@@ -76,7 +76,7 @@ def _near_duplicates(images: np.ndarray, y: np.ndarray) -> Grouping:
     # With printed symbols, likeness is what a class looks like and no sign of copying. Held out
     # whole, the class could not be measured at all, so only its exact copies stay together.
     if (uniform := _uniform(groups, y)).any():
-        exact = np.unique(image_hashes(images[uniform]), return_inverse=True)[1]
+        exact = np.unique(image_hashes(images, np.flatnonzero(uniform)), return_inverse=True)[1]
         groups[uniform] = len(y) + by_class(exact, y[uniform])
         warnings.append(
             f"In {_count(y[uniform])} of the classes the images are nearly all alike. For those, "
@@ -147,7 +147,7 @@ def _by_order(known: _Known, evidence: Evidence) -> _Found:
         return None
     from glyphlab.data.analysis.clusters import find_runs  # SciPy is slow to import.
 
-    return known.spread(find_runs(thumbnails(known.images[known.firsts]), evidence.y, reach)), (
+    return known.spread(find_runs(thumbnails(known.images, known.firsts), evidence.y, reach)), (
         "Images that follow each other in a class are far more alike than others, as frames or "
         "copies are, so each run of them stays together."
     )
@@ -161,7 +161,7 @@ def _by_pixels(known: _Known, evidence: Evidence) -> _Found:
         return None
     from glyphlab.data.analysis.clusters import find_clusters
 
-    return known.spread(find_clusters(thumbnails(known.images[known.firsts]), evidence.y)), (
+    return known.spread(find_clusters(thumbnails(known.images, known.firsts), evidence.y)), (
         "The images come in sets that match closely once aligned, as frames or turned copies do, "
         "so each set stays together."
     )

@@ -1,53 +1,68 @@
 """Finding images that are copies, or near-copies, of each other."""
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import blake2b
 
 import numpy as np
 
 from glyphlab import cores
+from glyphlab.imaging.colour import grey_of
 
 CORRELATION = 0.99  # Images whose pixels correlate above this are near-duplicates.
 _LEAF = 256  # Only images that share a leaf of some tree are compared.
 _TREES = 4
 _SKETCH = 24  # Dimensions in which the trees are grown.
+_CACHED = 2**18  # Values that are worked on at once.
+
+_Take = Callable[[np.ndarray], np.ndarray]  # From some row numbers to their images.
 
 
-def image_hashes(images: np.ndarray) -> np.ndarray:
+def image_hashes(images: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
     """(n,) uint64, equal for equal images. Model files store these, so they must never change."""
-    return _hashes(image.tobytes() for image in images)
+    return _hashes(images[at].tobytes() for at in (range(len(images)) if rows is None else rows))
 
 
-def near_duplicate_groups(images: np.ndarray, labels: np.ndarray | None = None) -> np.ndarray:
-    """(n,) group numbers for images. With `labels`, a group stays within a class.
+def near_duplicate_groups(
+    images: np.ndarray, labels: np.ndarray | None = None, more: np.ndarray | None = None
+) -> np.ndarray:
+    """(n,) group numbers for `images`, and then for any `more`.
 
     Two images are linked if one is the other moved on a plain background, or if their pixels
-    correlate above CORRELATION. A group is a connected set of links.
+    correlate above CORRELATION. A group is a connected set of links. With `labels`, a group stays
+    within a class, and a copy in other colours is a copy too.
     """
-    codes = np.zeros(len(images), np.int64) if labels is None else _codes(labels)
+    count = len(images) + (0 if more is None else len(more))
+
+    def take(rows: np.ndarray) -> np.ndarray:
+        some = images[np.minimum(rows, len(images) - 1)]
+        if more is not None:
+            some[rows >= len(images)] = more[rows[rows >= len(images)] - len(images)]
+        return some if labels is None else grey_of(some)
+
+    def within(which: np.ndarray) -> np.ndarray:
+        if images.ndim == 3 or labels is None:
+            return _groups(lambda rows: take(which[rows]), len(which), axes)
+        greys = np.concatenate([take(which[part]) for part in _parts(len(which), axes)])
+        return _groups(greys.__getitem__, len(which), axes)
+
+    codes = np.zeros(count, np.int64) if labels is None else _codes(labels)
     members = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
-    rows = images.reshape(len(images), -1)
-    axes = _sketch_axes(rows)
-    groups = np.empty(len(images), np.int64)
-    for which in members:
-        groups[which] = _link(rows, which, axes, _codes(_hashes(_cropped(images, which))))
-    return _codes(codes * len(images) + groups)
+    axes = _sketch_axes(take, count)
+    groups = np.empty(count, np.int64)
+    groups[np.concatenate(members)] = np.concatenate(list(cores.thread_map(within, members)))
+    return _codes(codes * count + groups)
 
 
 def linked(first: np.ndarray, second: np.ndarray, count: int) -> np.ndarray:
-    """The connected set of each of `count` things, given the two ends of each link.
-
-    Each round hangs every linked root under a lower one, which at least halves their number in
-    two rounds. SciPy's search would take longer to import.
-    """
+    """The connected set of each of `count` things, given the two ends of each link."""
     roots = np.arange(count)
-    while (apart := first != second).any():
-        first, second = first[apart], second[apart]
+    while (apart := roots[first] != roots[second]).any():
+        first, second = roots[first[apart]], roots[second[apart]]
         np.minimum.at(roots, np.maximum(first, second), np.minimum(first, second))
-        while not np.array_equal(higher := roots[roots], roots):
-            roots = higher
-        first, second = roots[first], roots[second]
-    return _codes(roots)
+        while not np.array_equal(above := roots[roots], roots):
+            roots = above
+    return (np.cumsum(roots == np.arange(count)) - 1)[roots]
 
 
 def _codes(values: np.ndarray) -> np.ndarray:
@@ -58,36 +73,35 @@ def _hashes(contents: Iterable[bytes]) -> np.ndarray:
     return np.frombuffer(b"".join(blake2b(c, digest_size=8).digest() for c in contents), "<u8")
 
 
-def _cropped(images: np.ndarray, which: np.ndarray) -> Iterator[bytes]:
+def _parts(count: int, axes: np.ndarray) -> list[slice]:
+    return cores.slices(count, math.ceil(_CACHED / len(axes)))
+
+
+def _cropped(images: np.ndarray) -> Iterator[bytes]:
     """Each image without its plain margins, and with its width."""
-    for part in cores.slices(len(which), 1024):
-        some = images[which[part]]
-        n, h, w = some.shape[:3]
-        marked = some.reshape(n, h, -1) != np.tile(some[:, :1, 0].reshape(n, 1, -1), w)
-        down, across = marked.any(axis=2), marked.any(axis=1).reshape(n, w, -1).any(axis=2)
-        edges = down.argmax(1), down[:, ::-1].argmax(1), across.argmax(1), across[:, ::-1].argmax(1)
-        boxes = np.transpose(edges).tolist()
-        for image, (top, bottom, left, right) in zip(some, boxes, strict=True):
-            yield image[top : h - bottom, left : w - right].tobytes() + (left + right).to_bytes(4)
+    n, h, w = images.shape[:3]
+    marked = images != images[:, :1, :1]
+    marked = marked if images.ndim == 3 else marked[..., 0] | marked[..., 1] | marked[..., 2]
+    ink = marked.astype(np.float32)  # `any` is slow along such short axes.
+    down = (ink.reshape(-1, w) @ np.ones(w, np.float32)).reshape(n, h) > 0
+    across = np.ones(h, np.float32) @ ink > 0
+    edges = down.argmax(1), down[:, ::-1].argmax(1), across.argmax(1), across[:, ::-1].argmax(1)
+    for image, (top, bottom, left, right) in zip(images, np.transpose(edges).tolist(), strict=True):
+        yield image[top : h - bottom, left : w - right].tobytes() + (left + right).to_bytes(4)
 
 
-def _unit(rows: np.ndarray) -> np.ndarray:
+def _unit(images: np.ndarray) -> np.ndarray:
     """Rows whose dot products are correlations."""
-    centred = rows.astype(np.float32)
+    centred = images.reshape(len(images), -1).astype(np.float32)
     centred -= centred.mean(axis=1, keepdims=True)
-    centred /= np.sqrt(np.einsum("ij,ij->i", centred, centred))[:, None] + 1e-20
+    centred *= 1 / (np.sqrt(np.vecdot(centred, centred))[:, None] + 1e-20)
     return centred
 
 
-def _at_once(rows: np.ndarray) -> int:
-    """How many of these rows may be held as floats."""
-    return max(_SKETCH, 2**23 // rows.shape[1])
-
-
-def _sketch_axes(rows: np.ndarray) -> np.ndarray:
+def _sketch_axes(take: _Take, count: int) -> np.ndarray:
     """(d, few) orthonormal axes that keep much of the differences between images."""
-    rng = np.random.default_rng(0)
-    sample = _unit(rows[rng.integers(len(rows), size=min(len(rows), 500, _at_once(rows)))])
+    rng, most = np.random.default_rng(0), max(_SKETCH, 2**23 // take(np.zeros(1, int)).size)
+    sample = _unit(take(rng.integers(count, size=min(count, 500, most))))
     sample -= sample.mean(axis=0)
     axes = sample[:_SKETCH].T
     for _ in range(3):
@@ -95,22 +109,26 @@ def _sketch_axes(rows: np.ndarray) -> np.ndarray:
     return axes
 
 
-def _link(rows: np.ndarray, which: np.ndarray, axes: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """`groups` of the rows `which`, joined wherever two members are near-duplicates."""
-    rng = np.random.default_rng(0)
-    sketch = np.concatenate(
-        [_unit(rows[which[p]]) @ axes for p in cores.slices(len(which), min(256, _at_once(rows)))]
-    )
-    for _ in range(_TREES if len(which) > _LEAF else 1):
+def _groups(take: _Take, count: int, axes: np.ndarray) -> np.ndarray:
+    """Group numbers for `count` images."""
+    rng, rows = np.random.default_rng(0), np.arange(count)
+    hashes, sketch = np.empty(count, np.uint64), np.empty((count, axes.shape[1]), np.float32)
+    for part in _parts(count, axes):
+        cores.stop_if_abandoned()
+        some = take(rows[part])
+        hashes[part], sketch[part] = _hashes(_cropped(some)), _unit(some) @ axes
+    groups = _codes(hashes)
+    # A projection only shortens distances, so no near-duplicate is ruled out by its sketch.
+    halves = (np.vecdot(sketch, sketch) - np.float32(1 - CORRELATION)) / 2
+    left = np.column_stack([sketch, halves, np.ones_like(halves)])
+    right = np.column_stack([sketch, -np.ones_like(halves), -halves])
+    for _ in range(_TREES if count > _LEAF else 1):
         links = []
-        for leaf in leaves(sketch, np.arange(len(which)), rng, _LEAF):
-            apart = groups[leaf, None] != groups[leaf]
-            # A projection only shortens distances, so no near-duplicate is ruled out here.
-            halves = np.einsum("ij,ij->i", sketch[leaf], sketch[leaf]) / 2
-            close = halves[:, None] + halves - sketch[leaf] @ sketch[leaf].T < 1 - CORRELATION
-            suspects = leaf[(close & apart).any(axis=1)]
-            if len(suspects):
-                units = _unit(rows[which[suspects]])
+        for leaf in leaves(sketch, rows, rng, _LEAF):
+            first, second = np.divmod(np.flatnonzero(left[leaf] @ right[leaf].T > 0), len(leaf))
+            new = groups[leaf][first] != groups[leaf][second]
+            if len(suspects := leaf[np.flatnonzero(np.bincount(first[new]))]):
+                units = _unit(take(suspects))
                 links.append(groups[suspects[_spanning_links(units @ units.T > CORRELATION)]])
         if links:
             first, second = np.concatenate(links, axis=1)

@@ -7,7 +7,7 @@ other's nearest neighbours far more often than chance would have it.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from posixpath import basename, splitext
+from posixpath import splitext
 
 import numpy as np
 
@@ -17,6 +17,7 @@ _SAMPLE = 400
 _SAMPLE_PAIRS = 500_000  # Large classes get a smaller sample,
 _SAMPLE_POOL = 8000  # and only as many classes as hold about this many images are searched.
 _REACHES = (1, 2, 4, 8, 16, 32, 64)
+_WORD, _NUMBER = re.compile(r"[^\W_]+"), re.compile(r"\d+")
 _GAP = 2  # A neighbour this many times as far as the one before it is of another kind.
 
 
@@ -69,7 +70,7 @@ def gather_evidence(images: np.ndarray, y: np.ndarray, which: np.ndarray) -> Evi
     pool = np.flatnonzero(np.isin(y, classes))
     if not len(pool):
         return Evidence(y, pool, pool)
-    small, pool_sizes = thumbnails(images[which[pool]]), sizes[y[pool]]
+    small, pool_sizes = thumbnails(images, which[pool]), sizes[y[pool]]
     count = np.clip(_SAMPLE_PAIRS // pool_sizes.mean(), _SAMPLE // 4, _SAMPLE)
     rows = rng.permutation(len(pool))[: int(count)]
     first = find_neighbours(small, y[pool], rows)
@@ -83,8 +84,8 @@ def gather_evidence(images: np.ndarray, y: np.ndarray, which: np.ndarray) -> Evi
 def name_keys(names: list[str]) -> Iterator[np.ndarray]:
     """Each way in which part of a name may name an original: first words, last words, a number."""
     stems = [splitext(name.replace("\\", "/"))[0] for name in names]
-    words = [tuple(re.findall(r"[^\W_]+", stem)) for stem in stems]
-    numbers = [re.findall(r"\d+", basename(stem))[:3] for stem in stems]
+    words = [tuple(_WORD.findall(stem)) for stem in stems]
+    numbers = [_NUMBER.findall(stem.rpartition("/")[2])[:3] for stem in stems]
     for count in range(1, min(max(map(len, words)), 16) + 1):
         yield _numbered([some[:count] for some in words])
         yield _numbered([some[-count:] for some in words])

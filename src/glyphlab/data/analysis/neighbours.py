@@ -26,6 +26,11 @@ _TONE = 3  # How much a change of brightness or contrast stretches a distance.
 _DOWN, _ACROSS = (np.indices((_SIDE, _SIDE), np.float32).reshape(2, -1) + 0.5) * 2 / _SIDE - 1
 # Turning a picture fills its corners and edges with anything, so those count less.
 _WINDOW = np.clip(2.5 * (1.15 - np.hypot(_DOWN, _ACROSS)), 0.02, 1)
+_RAMPS = np.stack([_WINDOW, _WINDOW * _DOWN, _WINDOW * _ACROSS])
+_RAMP_PAIRS = (_RAMPS[:, None] * _RAMPS).reshape(9, -1)
+_SLOPE = np.gradient(np.eye(_SIDE, dtype=np.float32), axis=0)
+_LIGHT = np.full((1, _SIDE**2), 1 / _SIDE, np.float32)
+_RIDGE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,15 +45,15 @@ class Neighbours:
     distances: np.ndarray
 
 
-def thumbnails(images: np.ndarray) -> np.ndarray:
-    """(n, d) floats for images: each grey, shrunk, blurred and flat."""
-    n, h, w = images.shape[:3]
+def thumbnails(images: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
+    """(n, d) floats for the images, or for those at `rows`: each grey, shrunk, blurred and flat."""
+    rows, (h, w) = np.arange(len(images)) if rows is None else rows, images.shape[1:3]
     down, across = _shrinking(h), _shrinking(w).T
-    small = np.empty((n, _SIDE, _SIDE), np.float32)
-    for part in cores.slices(n, 1 + 2**17 // (h * w)):
-        narrow = grey_of(images[part]).reshape(-1, w).astype(np.float32) @ across
+    small = np.empty((len(rows), _SIDE, _SIDE), np.float32)
+    for part in cores.slices(len(rows), 1 + 2**17 // (h * w)):
+        narrow = grey_of(images[rows[part]]).reshape(-1, w).astype(np.float32) @ across
         np.matmul(down, narrow.reshape(-1, h, _SIDE), out=small[part])
-    return small.reshape(n, -1)
+    return small.reshape(len(rows), -1)
 
 
 def find_neighbours(small: np.ndarray, y: np.ndarray, rows: np.ndarray) -> Neighbours:
@@ -68,28 +73,50 @@ def find_neighbours(small: np.ndarray, y: np.ndarray, rows: np.ndarray) -> Neigh
 
 def _search(small: np.ndarray, rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The `count` others that are nearest to each of `rows`, and their distances."""
-    posing, low, coarse_posing = _operators()
     others = _weighted(small)
-    brightness, contrast = np.log(abs(small).mean(axis=1) + 5), np.log(_length(others) / _SIDE + 3)
-    coarse = _unit(others @ low).T
+    tones = np.log(abs(small).mean(axis=1) + 5), np.log(_length(others) / _SIDE + 3)
+    coarse, others = _unit(others @ _operators()[1]), _unit(others)
     found, distances = [], []
-    for part in cores.slices(len(rows), 64):
-        cores.stop_if_abandoned()
-        at = rows[part, None]
-        each = np.arange(len(at))[:, None]
-        tone = np.hypot(brightness[at] - brightness, contrast[at] - contrast)
-        stretch = 1 + _TONE * tone
-        views = _unit((small[rows[part]] @ coarse_posing).reshape(len(at), -1, len(coarse)))
-        rough = np.stack([1.001 - (view @ coarse).max(axis=0) for view in views]) * stretch**2
-        rough[each, at] = np.inf
-        chosen = np.argpartition(rough, count - 1)[:, :count]
-        pose = (coarse.T[chosen] @ views.transpose(0, 2, 1)).argmax(axis=2)
-        posed = (small[rows[part]] @ posing).reshape(len(at), -1, _SIDE**2)[each, pose]
-        apart = _tangent_distance(_unit(posed), _unit(others[chosen])) * stretch[each, chosen]
+    for block in cores.slices(len(rows), 512):
+        some = rows[block]
+        parts = (
+            _candidates(small, coarse, tones, some[p], count) for p in cores.slices(len(some), 64)
+        )
+        chosen, poses, stretch = map(np.concatenate, zip(*parts, strict=True))
+        views, which = _posed(small[some], poses)
+        apart = _tangent_distance(views, which.ravel(), others, chosen.ravel())
+        apart = apart.reshape(chosen.shape) * stretch
         order = apart.argsort(axis=1, kind="stable")
-        found.append(chosen[each, order])
-        distances.append(apart[each, order])
+        found.append(np.take_along_axis(chosen, order, 1))
+        distances.append(np.take_along_axis(apart, order, 1))
     return np.concatenate(found), np.concatenate(distances)
+
+
+def _candidates(
+    small: np.ndarray,
+    coarse: np.ndarray,
+    tones: tuple[np.ndarray, ...],
+    rows: np.ndarray,
+    count: int,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """(len(rows), count) others that seem near, the pose that matches each, and its stretch."""
+    cores.stop_if_abandoned()
+    each = np.arange(len(rows))[:, None]
+    stretch = 1 + _TONE * np.sqrt(sum((tone[rows, None] - tone) ** 2 for tone in tones))
+    views = _unit((small[rows] @ _operators()[2]).reshape(len(rows), -1, coarse.shape[1]))
+    rough = (1.001 - np.array([(view @ coarse.T).max(axis=0) for view in views])) * stretch**2
+    rough[each, rows[:, None]] = np.inf
+    chosen = np.argpartition(rough, count - 1)[:, :count]
+    return chosen, (coarse[chosen] @ views.mT).argmax(axis=2), stretch[each, chosen]
+
+
+def _posed(small: np.ndarray, poses: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Unit views of each thumbnail in the poses of its row, and which view is for which pose."""
+    posing, each = _operators()[0], np.arange(len(small))[:, None]
+    wanted = np.zeros((len(posing), len(small)), bool)
+    wanted[poses, each] = True
+    views = np.concatenate([small[rows] @ pose for rows, pose in zip(wanted, posing, strict=True)])
+    return _unit(views), wanted.cumsum().reshape(wanted.shape)[poses, each] - 1
 
 
 def _shrinking(length: int) -> np.ndarray:
@@ -119,7 +146,8 @@ def _operators() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     waves = np.cos(np.pi / _SIDE * np.outer(places + 0.5, range(_FREQUENCIES)))
     waves /= np.linalg.norm(waves, axis=0)
     low = np.kron(waves, waves).astype(np.float32)
-    return views.reshape(_SIDE**2, -1), low, (views @ low).reshape(_SIDE**2, -1)
+    each = np.ascontiguousarray(views.reshape(_SIDE**2, -1, _SIDE**2).swapaxes(0, 1))
+    return each, low, (views @ low).reshape(_SIDE**2, -1)
 
 
 def _weighted(small: np.ndarray) -> np.ndarray:
@@ -129,20 +157,41 @@ def _weighted(small: np.ndarray) -> np.ndarray:
 
 
 def _length(vectors: np.ndarray) -> np.ndarray:
-    return np.sqrt(np.einsum("...i,...i", vectors, vectors))
+    return np.sqrt(np.vecdot(vectors, vectors))
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:
-    return vectors / (_length(vectors)[..., None] + 1e-2)
+    return vectors * (1 / (_length(vectors)[..., None] + 1e-2))
 
 
-def _tangent_distance(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Between (..., d) unit thumbnails: what no small affine move or slope of light explains."""
-    mean = ((first + second) / _WINDOW).reshape(-1, _SIDE, _SIDE)
-    changes = np.stack([*np.gradient(mean, axis=(1, 2)), np.full_like(mean, 1 / _SIDE)], axis=1)
-    ramps = np.stack([_WINDOW, _WINDOW * _DOWN, _WINDOW * _ACROSS])
-    tangents = (changes.reshape(-1, 3, 1, _SIDE**2) * ramps).reshape(-1, 9, _SIDE**2)
-    difference = (first - second).reshape(-1, 1, _SIDE**2)
-    gram = tangents @ tangents.mT + 1e-3 * np.eye(9, dtype=np.float32)
-    amounts = np.linalg.solve(gram, tangents @ difference.mT)
-    return _length(difference - amounts.mT @ tangents).reshape(first.shape[:-1])
+def _tangent_distance(
+    firsts: np.ndarray, first: np.ndarray, seconds: np.ndarray, second: np.ndarray
+) -> np.ndarray:
+    """Between the unit thumbnails `firsts[first]` and `seconds[second]`.
+
+    It is what no small affine move or slope of light explains. There are nine tangents: the two
+    slopes of the pair's mean, and a constant, each times three ramps. They are never formed,
+    since products with the ramps give all that least squares needs.
+    """
+    system, whole = np.empty((3, 3, 10, len(first)), np.float32), np.empty(len(first), np.float32)
+    for part in cores.slices(len(first), 192):
+        a, b = firsts[first[part]], seconds[second[part]]
+        mean, difference = ((a + b) * (1 / _WINDOW)).reshape(-1, _SIDE, _SIDE), a - b
+        slopes = _SLOPE @ mean, mean.reshape(-1, _SIDE) @ _SLOPE.T
+        changes = [*(slope.reshape(a.shape) for slope in slopes), _LIGHT]
+        whole[part], own = np.vecdot(difference, difference), system[..., part]
+        for i, one in enumerate(changes):
+            own[i, :, 9] = _RAMPS @ (one * difference).T
+            for j, other in enumerate(changes[: i + 1]):
+                block = (_RAMP_PAIRS @ (one * other).T).reshape(3, 3, -1)
+                own[i, :, 3 * j : 3 * j + 3] = own[j, :, 3 * i : 3 * i + 3] = block
+    system = system.reshape(9, 10, -1)
+    system[range(9), range(9)] += _RIDGE
+    wanted = system[:, 9].copy()
+    for at in range(9):  # Gauss-Jordan on all pairs at once; LAPACK would take them one by one.
+        row = system[at, at + 1 :] / system[at, at]
+        system[:, at + 1 :] -= system[:, at, None] * row
+        system[at, at + 1 :] = row
+    amounts = system[:, 9]
+    left = whole - ((wanted + _RIDGE * amounts) * amounts).sum(axis=0)
+    return np.sqrt(np.maximum(left, 0))

@@ -14,7 +14,7 @@ def near_twins(
     images: np.ndarray, known: np.ndarray, labels: np.ndarray | None = None
 ) -> np.ndarray:
     """The same for near-duplicates, exact ones too. `labels` start with those of `known`."""
-    groups = near_duplicate_groups(np.concatenate([known, images]), labels)
+    groups = near_duplicate_groups(known, labels, images)
     return equal_keys(groups[len(known) :], groups[: len(known)])
 
 

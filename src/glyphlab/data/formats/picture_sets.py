@@ -2,14 +2,14 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
 import numpy as np
 
-from glyphlab import progress
+from glyphlab import cores, progress
 from glyphlab.data.colours import ColourChoice, choose_colour
 from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset, origins_in
@@ -19,8 +19,10 @@ from glyphlab.data.sources import File, check_unpacked
 from glyphlab.data.working_size import how_framed, own_convention, sampled
 from glyphlab.errors import GlyphlabError
 from glyphlab.imaging.convention import DETAIL, Convention
+from glyphlab.imaging.plain_files import MOST_BYTES, open_plain
 from glyphlab.wording import counted
 
+_MANY = 1000  # Pictures, which repay importing OpenCV.
 _GLANCE = 200  # Pixels a side that show a picture's colours, and whether it is writing.
 
 Picture = tuple[str, Any]  # A name for messages, and a File, a picture file's bytes or a PIL image.
@@ -38,6 +40,15 @@ def open_one(picture: Picture, at_least: int | None = DETAIL, channels: int = 1)
         return open_picture(content, name, at_least, channels)
     with content.open() as stream:
         return open_picture(stream, name, at_least, channels)
+
+
+def _open_small(picture: Picture, at_least: int, channels: int) -> np.ndarray:
+    """The same, several times as fast if it is a small, plain file."""
+    content = picture[1]
+    if isinstance(content, File) and content.name.lower().endswith((".jpg", ".jpeg", ".png")):
+        content = content.start(MOST_BYTES)
+    pixels = open_plain(content, at_least, channels) if isinstance(content, bytes) else None
+    return open_one(picture, at_least, channels) if pixels is None else pixels
 
 
 def pictures_among(files: list[File]) -> list[File]:
@@ -118,6 +129,18 @@ def _plan(pictures: Sequence[Picture], context: LoadContext) -> tuple[Template, 
     return Template(own), colour, own.kind != "photos"
 
 
+def _prepared(
+    template: Template, opener: Callable[[Picture, int, int], np.ndarray], picture: Picture
+) -> tuple[np.ndarray, tuple[int, ...], bool] | str:
+    """The image, its size as it was opened, and whether it was changed; or what is wrong."""
+    try:
+        pixels = opener(picture, template.convention.detail, template.convention.channels)
+    except GlyphlabError as error:
+        return str(error)
+    image = template.prepare(pixels)
+    return image, pixels.shape[:2], image is not pixels
+
+
 def open_all(
     pictures: Sequence[Picture], source: str, context: LoadContext
 ) -> tuple[Dataset, list[int]]:
@@ -128,22 +151,22 @@ def open_all(
     images = blank_images(len(pictures), spec, source)
     opened: list[int] = []
     changed, fault, sizes = 0, "", []
-    with progress.task("Opening pictures", len(pictures)) as task:
-        for at, picture in enumerate(pictures):
-            try:
-                pixels = open_one(picture, template.convention.detail, spec.channels)
-            except GlyphlabError as error:
-                fault = str(error)
-                if context.faults is None and context.unreadable is not None and len(pictures) > 1:
-                    context.unreadable.append(fault)
+    prepare = partial(_prepared, template, _open_small if len(pictures) >= _MANY else open_one)
+    parts = cores.slices(len(pictures), min(1 + len(pictures) // 200, 128))
+    outcomes = cores.thread_map(lambda part: list(map(prepare, pictures[part])), parts)
+    with progress.task("Opening pictures", len(pictures)) as task, closing(outcomes):
+        for part, some in zip(parts, outcomes, strict=True):
+            for at, outcome in enumerate(some, part.start):
+                if not isinstance(outcome, str):
+                    images[len(opened)], size, was_changed = outcome
+                    opened.append(at)
+                    sizes.append(size)
+                    changed += was_changed
+                elif context.faults is None and context.unreadable is not None and len(images) > 1:
+                    context.unreadable.append(fault := outcome)
                 else:
-                    context.fault(fault)
-            else:
-                images[len(opened)] = image = template.prepare(pixels)
-                opened.append(at)
-                sizes.append(pixels.shape[:2])
-                changed += image is not pixels
-            task.advance()
+                    context.fault(fault := outcome)
+            task.advance(len(some))
     if not opened:
         raise GlyphlabError(f"None of the pictures of {source} can be opened. {fault}")
     # Later pictures must be treated as most of these were, whatever the results look like.
