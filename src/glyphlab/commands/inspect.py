@@ -21,7 +21,7 @@ def inspect(
     other: Annotated[
         Any,
         Option(
-            "Data to look for overlap with; by default, the test split.", "OTHER", argument=True
+            "Data to look for overlap with; by default, the test split.", "[OTHER]", argument=True
         ),
     ] = None,
     *,
