@@ -76,7 +76,7 @@ def train(
 
         from glyphlab.recipes.naming import recipe_of
         from glyphlab.training import assemble, problems, robustness, scoring
-        from glyphlab.training.crossvalidation import CrossValidator, Outcome, checked
+        from glyphlab.training.crossvalidation import CrossValidator, checked
         from glyphlab.validation.schemes import default_splits
 
         recipe = checked("quick" if model is None else recipe_of(model), seed, device)
@@ -85,8 +85,7 @@ def train(
         splits = default_splits(training.problem, seed, cross_validate=check_labels)
         validator = CrossValidator(training.problem, splits, seed, device)
         if seconds is None:
-            estimate = validator.estimate(recipe)
-            outcomes = iter([Outcome(recipe, validator.fit(recipe), estimate)])
+            outcomes = iter([validator.outcome(recipe)])
         else:
             from glyphlab.training.budgeting import learn_within
 

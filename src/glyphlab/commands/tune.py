@@ -52,7 +52,7 @@ def tune(
     """
     from glyphlab.recipes.naming import recipe_of
     from glyphlab.training import assemble, problems, robustness, scoring, tuning
-    from glyphlab.training.crossvalidation import CrossValidator, Outcome
+    from glyphlab.training.crossvalidation import CrossValidator
     from glyphlab.validation.schemes import Scheme
 
     scheme = Scheme(folds, repeats, holdout, sample)
@@ -63,10 +63,8 @@ def tune(
         unseen = problems.load_unseen_sets(training, test, predict, like, groups, loading, note)
         (splits,) = tuning.FINAL_CHECK.rounds(training.problem, seed)
         found = tuning.run_search(plan, training.problem.take(splits[0][0]), scheme, cluster)
-        recipe = found.best["recipe"]
         validator = CrossValidator(training.problem, splits, seed, device)
-        estimate = validator.estimate(recipe)
-        outcome = Outcome(recipe, validator.fit(recipe), estimate, found)
+        outcome = validator.outcome(found.best["recipe"], found)
         run = assemble.build_model(training, outcome, seed)
         session.checkpoint(run.model)
         run = scoring.score(run, unseen, note)

@@ -12,10 +12,12 @@ from glyphlab import cores, progress
 from glyphlab.recipes.build import make_classifier
 from glyphlab.recipes.language import parse
 from glyphlab.results.selection import Row, Selection
+from glyphlab.steps.classifiers.quick import Quick
 from glyphlab.steps.oversampling import oversampled
 from glyphlab.training.cache import FoldCache, digest
 from glyphlab.training.foreign import Foreign
 from glyphlab.training.jobs import FoldResult, Job, family, fit_fold
+from glyphlab.training.shared_folds import fit_with_folds
 from glyphlab.training.workers import Finished, Workers
 from glyphlab.validation.calibration import calibrated, fit_calibration
 from glyphlab.validation.folds import fit
@@ -121,23 +123,40 @@ class CrossValidator:
     ) -> None:
         self.problem, self.splits, self.seed, self.device = problem, splits, int(seed), device
         self._workers, self._foreign, self._cache = workers, foreign or {}, FoldCache()
+
+    @cached_property
+    def _folds(self) -> list[str]:
+        problem = self.problem
         copies = "" if problem.copies is None else problem.copies
         whole = digest(problem.images, problem.y, problem.groups, problem.weights, copies)
-        self._folds = [digest(whole, *split) for split in splits]
+        return [digest(whole, *split) for split in self.splits]
 
-    def estimate(self, recipe: str) -> Estimate | None:
-        """None if the images could not be split."""
+    def learn(self, recipe: str) -> tuple[Trial | None, Any]:
+        """The recipe's trial, if the images could be split, and an estimator fitted on them all."""
         if not self.splits:
-            return None
+            return None, self.fit(recipe)
         held = sum(len(rows) for _, rows in self.splits)
         progress.note(f"Measuring accuracy by {method_name(self.splits)} on {held:,} images")
-        return self.trial(recipe).estimate
+        estimator = make_classifier(recipe, seed=self.seed, device=self.device)
+        if not isinstance(estimator, Quick):
+            return self.trial(recipe), self.fit(recipe)
+        # Its folds are most of the way to its model, so cached ones would save little.
+        self._announce(recipe)
+        folds = fit_with_folds(estimator, self.problem, self.splits)
+        return Trial(recipe, self.problem, self.splits, folds), estimator
+
+    def outcome(self, recipe: str, selection: Selection | None = None) -> Outcome:
+        trial, estimator = self.learn(recipe)
+        return Outcome(recipe, estimator, trial.estimate if trial else None, selection)
 
     def fit(self, recipe: str) -> Any:
         """An estimator that is fitted on all the images."""
-        progress.note(f"Training {recipe} on all {len(self.problem):,} images")
+        self._announce(recipe)
         estimator = make_classifier(recipe, seed=self.seed, device=self.device)
         return fit(estimator, oversampled(self.problem))
+
+    def _announce(self, recipe: str) -> None:
+        progress.note(f"Training {recipe} on all {len(self.problem):,} images")
 
     def trial(self, recipe: str) -> Trial:
         (trial,) = self.trials([recipe])

@@ -25,7 +25,7 @@ from glyphlab.validation.folds import fit, widen
 from glyphlab.validation.problem import Problem
 from glyphlab.validation.splits import Split
 
-_TRAINING_ROWS_SCORED = 1000
+TRAINING_ROWS_SCORED = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,7 @@ def fit_fold(job: Job, problem: Problem) -> list[FoldResult]:
     fitted = time.perf_counter()
     scores = score_all(apply_transforms(transforms, problem.images[held].reshape(len(held), -1)))
     predicted = time.perf_counter()
-    some = sample_rows(np.arange(len(rows)), _TRAINING_ROWS_SCORED)  # Copies come after these.
+    some = sample_rows(np.arange(len(rows)), TRAINING_ROWS_SCORED)  # Copies come after these.
     return [
         FoldResult(
             widen(unseen, classifier.classes_, problem.class_count),
@@ -129,7 +129,7 @@ def _fit_foreign(foreign: Foreign, split: Split, problem: Problem) -> FoldResult
     fitted = foreign.fit(problem.take(rows))
     fit_seconds = time.perf_counter() - start
     scores, classes, predict_seconds = foreign.answer(fitted, problem.images[held])
-    some = sample_rows(rows, _TRAINING_ROWS_SCORED)
+    some = sample_rows(rows, TRAINING_ROWS_SCORED)
     seen = float(np.mean(foreign.predict(fitted, problem.images[some]) == problem.y[some]))
     scores = widen(scores, classes, problem.class_count)
     return FoldResult(scores, seen, fit_seconds, predict_seconds)

@@ -132,3 +132,34 @@ def test_enough_support_vectors_end_the_intake_of_rows(capsys):
     free = part.support_[part.coefs_.sum(axis=1) < 5]
     np.testing.assert_allclose(abs(margin(part, x[free])), 1, atol=5e-3)
     assert part.score(*noisy(3000, 1)) > whole.score(*noisy(3000, 1)) - 0.03
+
+
+def blobs(n, seed):
+    """Eight classes, of which only neighbours overlap."""
+    rng = np.random.default_rng(seed)
+    y = np.arange(n) % 8
+    return rng.normal(size=(n, 10)) + 4 * y[:, None] * np.eye(10)[0], y
+
+
+def test_screening_meets_fewer_rows_and_answers_alike(monkeypatch):
+    met, meet = [], solver.TwoClassProblem.meet
+    monkeypatch.setattr(
+        solver.TwoClassProblem, "meet", lambda s, r, signs: met.append(len(r)) or meet(s, r, signs)
+    )
+    (x, y), (unseen, _) = blobs(12_000, 0), blobs(3000, 1)
+    screened = glyphlab.make("svm(screen=True, tol=0.2)").fit(x, y).predict(unseen)
+    assert sum(met) < 7 * len(y) / 2
+    assert np.mean(screened == glyphlab.make("svm").fit(x, y).predict(unseen)) > 0.995
+
+
+@pytest.mark.parametrize("data", [blobs(3000, 0), many_classes(0)], ids=["large", "small"])
+def test_going_on_from_some_rows_ends_where_a_fit_on_all_does(data):
+    x, y = data
+    order = np.argsort(np.arange(len(y)) - np.unique(y, return_index=True)[1][y], kind="stable")
+    x, y, count = x[order], y[order], len(y) * 2 // 3
+    recipe = "svm(gamma=0.1, winner=margin, tol=1e-4)"
+    final = glyphlab.make(recipe)
+    early = final.fit_by_way_of(count, x, y, None)
+    for model, rows in (early, count), (final, len(y)):
+        alone = glyphlab.make(recipe).fit(x[:rows], y[:rows])
+        assert np.quantile(abs(model.class_scores(x) - alone.class_scores(x)), 0.99) < 0.05

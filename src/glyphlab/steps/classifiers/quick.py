@@ -1,16 +1,35 @@
 """The default recipe."""
 
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
 
 import numpy as np
 
+from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value
-from glyphlab.steps.base import Classifier, Examples, Step, Sweep
-from glyphlab.steps.chain import ClassifierChain, apply_transforms, fit_transforms
+from glyphlab.steps.base import Classifier, Examples, Sweep
+from glyphlab.steps.chain import ClassifierChain, apply_transforms
 from glyphlab.steps.classifiers.feature_choice import choose
+from glyphlab.steps.classifiers.shared_features import View, views
 from glyphlab.steps.classifiers.svm.estimator import SVM
-from glyphlab.steps.oversampling import with_copies
 from glyphlab.steps.rules import FLAG, NONE, POSITIVE, Seed, one_of, whole, with_parameters
+from glyphlab.validation.splits import Split
+
+# A fold of this many images has found as good a choice and projection as all of them would.
+_ENOUGH_TO_GO_ON = 5000
+_TOLERANCE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """A fold's scores for the `classes` that it knows, and the time that its SVM took for them."""
+
+    scores: np.ndarray
+    classes: np.ndarray
+    seconds: float
 
 
 @with_parameters
@@ -36,32 +55,59 @@ class Quick(Classifier):
     enough: Annotated[int | None, whole(1) | NONE] = 5000
 
     def _fit(self, examples: Examples) -> None:
-        self.chain_, images, y, weights = self._prepare(examples)
-        self.chain_.fit(images, y, sample_weight=weights)
+        self._fit_with_folds(examples, [])
+
+    def fit_with_folds(self, X: Any, y: Any, weights: Any, splits: list[Split]) -> list[Fold]:
+        """Fit on all images. Also fit on the first rows of each split, and score its second ones.
+
+        The work is shared, but nothing outside a split's first rows reaches its model. No weight
+        may be 0.
+        """
+        with cores.limit(None):
+            return self._fit_with_folds(self._examples(X, y, weights, None), splits)
+
+    def _fit_with_folds(self, examples: Examples, splits: list[Split]) -> list[Fold]:
+        sides, folds = [rows for rows, _ in splits], {}
+        first = examples.y[sides[0] if sides else []]
+        goes_on = len(first) >= _ENOUGH_TO_GO_ON and len(np.unique(first)) == len(self.classes_)
+        if not goes_on:
+            sides.append(np.arange(len(examples.y)))
+        for number, view in self._views(examples, sides):
+            svm = final = self._svm()
+            learned = view.x, examples.y[view.origins], examples.weights[view.origins]
+            if goes_on and number == 0:
+                svm = final.fit_by_way_of(view.count, *learned)
+            else:
+                svm.fit(*(values[: view.count] for values in learned))
+            if number == (0 if goes_on else len(splits)):
+                self._keep(view, final)
+            if number < len(splits):
+                start = time.perf_counter()
+                scores = svm.class_scores(view.x[view.places[splits[number][1]]])
+                folds[number] = Fold(
+                    scores, self.classes_[svm.classes_], time.perf_counter() - start
+                )
+        return [folds[number] for number in range(len(splits))]
 
     def _sweep(self, values: list[Any], examples: Examples) -> Sweep:
-        chain, images, y, weights = self._prepare(examples)
-        *transforms, svm = (step for _, step in chain.steps)
-        score_all = svm.sweep(values, fit_transforms(transforms, images), y, weights)
+        ((_, view),) = self._views(examples, [np.arange(len(examples.y))])
+        y, weights = examples.y[view.origins], examples.weights[view.origins]
+        score_all, transforms = self._svm().sweep(values, view.x, y, weights), view.transforms
         return lambda X: score_all(apply_transforms(transforms, self.accept(X)))
 
-    def _prepare(
-        self, examples: Examples
-    ) -> tuple[ClassifierChain, np.ndarray, np.ndarray, np.ndarray]:
-        """The unfitted chain, and the images, classes and weights to fit it on."""
+    def _views(self, examples: Examples, sides: list[np.ndarray]) -> Iterator[tuple[int, View]]:
         images = examples.x.reshape(-1, *self.shape_in_)
-        self.choice_ = choose(images, examples.y, self.normalise, self.seed)
-        self.normalise_ = self.choice_.normalise
-        steps: list[Step] = [
-            *self.choice_.features(),
-            self.choice_.projection(self.components),
-            SVM(C=self.C, winner="margin", seed=self.seed, enough=self.enough),
-        ]
-        chain = ClassifierChain([(type(step).__name__.lower(), step) for step in steps])
-        origins, changed = self.choice_.copies(images, self.seed)
-        if len(origins):
-            examples = with_copies(examples, origins, [changed])
-        return chain, examples.x.reshape(-1, *self.shape_in_), examples.y, examples.weights
+        chooser = partial(choose, normalise=self.normalise, seed=self.seed)
+        return views(images, examples.y, sides, chooser, self.components, self.seed)
+
+    def _svm(self) -> SVM:
+        shortcuts: Any = {"tol": _TOLERANCE, "enough": self.enough, "screen": True}
+        return SVM(C=self.C, winner="margin", seed=self.seed, **shortcuts)
+
+    def _keep(self, view: View, svm: SVM) -> None:
+        self.choice_, self.normalise_ = view.choice, view.choice.normalise
+        steps = [*view.transforms, svm]
+        self.chain_ = ClassifierChain([(type(step).__name__.lower(), step) for step in steps])
 
     def emit(self, g: Graph, x: Value) -> Value:
         return self.chain_.emit(g, x)

@@ -2,21 +2,20 @@
 
 from copy import copy
 from dataclasses import field
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 
-from glyphlab import progress
+from glyphlab import cores, progress
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples, Sweep
 from glyphlab.steps.classifiers.dot_products import dots, emit_squared_norms, exact, squared_norms
 from glyphlab.steps.classifiers.svm.kernels import Kernel, KernelValues
-from glyphlab.steps.rules import NONE, POSITIVE, Seed, number, one_of, whole, with_parameters
+from glyphlab.steps.classifiers.svm.pairs import Machines, Pairs
+from glyphlab.steps.classifiers.svm.screening import Screen
+from glyphlab.steps.rules import FLAG, NONE, POSITIVE, Seed, number, one_of, whole, with_parameters
 from glyphlab.steps.variance import column_means, mean_squared_distance
 from glyphlab.wording import counted
-
-if TYPE_CHECKING:
-    from glyphlab.steps.classifiers.svm.pairs import Machines
 
 _INVERSE_TEMPERATURE = 3.0  # Makes the softmax of margins a fair guess before calibration.
 _MARGINS_AT_ONCE = 2**21
@@ -42,6 +41,8 @@ class SVM(Classifier):
     seed : sets the order in which rows are met, and the pairs drawn for gamma='caret'
     enough : a pair of classes with more support vectors than this takes in no more images, and is
         solved exactly on the random part that it has. None always uses all
+    screen : for each pair of classes, take the images that a linear model finds hardest first, and
+        stop once further ones change little. Much faster on large sets, but not exact
 
     Attributes
     ----------
@@ -62,41 +63,59 @@ class SVM(Classifier):
     tol: Annotated[float, number(1e-5, 1)] = 1e-3
     seed: Seed = 0
     enough: Annotated[int | None, whole(1) | NONE] = None
+    screen: Annotated[bool, FLAG] = False
     C_: float = field(init=False)
 
     def _fit(self, examples: Examples) -> None:
-        self._fit_each([self], examples)
+        self._fit_each([self], examples, len(examples.y))
 
     def _sweep(self, values: list[Any], examples: Examples) -> Sweep:
         models = [copy(self).set_params(C=value) for value in values]
-        self._fit_each(models, examples)
+        self._fit_each(models, examples, len(examples.y))
         return lambda X: [model.class_scores(X) for model in models]
 
-    def _fit_each(self, models: list["SVM"], examples: Examples) -> None:
-        """Fit models that differ from this one only in C. Each starts from the last's solution."""
-        from glyphlab.steps.classifiers.svm.pairs import Pairs  # Numba is slow to import.
+    def fit_by_way_of(self, count: int, X: Any, y: Any, sample_weight: Any) -> "SVM":
+        """Fit on all rows, going on from a fit on the first `count`, which is returned.
 
-        x, y, k = examples.x, examples.y, len(self.classes_)
+        Those must hold every class. They alone set gamma, and the others do not reach their model.
+        """
+        with cores.limit(None):
+            examples = self._examples(X, y, sample_weight, None)
+            self._fit_each([early := copy(self), self], examples, count)
+        return early
+
+    def _fit_each(self, models: list["SVM"], examples: Examples, count: int) -> None:
+        """Fit models that differ from this one only in C. Each starts from the last's solution.
+
+        The first of them learns only from the first `count` rows.
+        """
+        x, y = examples.x, examples.y
         rng = np.random.default_rng(self.seed)
-        self.gamma_ = self._choose_gamma(x, rng)
+        self.gamma_ = self._choose_gamma(x[:count], rng)
+        usual = 5 * _scale_gamma(x[:count]) if self.kernel == "linear" else 5
         for model in models:
-            model.C_ = float(model.C or (5 * _scale_gamma(x) if self.kernel == "linear" else 5))
+            model.C_ = float(model.C or usual)
         models = sorted(models, key=lambda model: model.C_)
         self.centre_ = None
         if not exact(x):
             x = x.astype(np.float32, copy=False)
-            if self.kernel == "rbf":  # Distances from dot products are precise near the origin.
-                self.centre_ = column_means(x)
-                x = x - self.centre_
-        values = KernelValues(self._kernel(), x)
-        members = [rng.permutation(np.flatnonzero(y == c)) for c in range(k)]
+            centre = column_means(x[:count])
+            # Distances from dot products are precise only near the origin.
+            if self.kernel == "rbf" and self.gamma_ * (centre @ centre) > 1:
+                self.centre_, x = centre, x - centre
+        order = np.append(rng.permutation(count), count + rng.permutation(len(y) - count))
+        order = order[np.argsort(y[order], kind="stable")]
+        members = np.split(order, np.bincount(y).cumsum()[:-1])
         costs = np.outer([model.C_ for model in models], examples.weights)
-        solved = Pairs(values, members, costs, self.tol, self.enough or np.inf).solve()
+        costs[0, count:] = 0
+        screen = Screen(x, y, count) if self.screen else None
+        values, enough = KernelValues(self._kernel(), x), self.enough or np.inf
+        solved = Pairs(values, members, costs, float(self.tol), enough, screen).solve()
         for model, machines in zip(models, solved, strict=True):
             model.gamma_, model.centre_ = self.gamma_, self.centre_
             model._keep(machines, x, y)
 
-    def _keep(self, machines: "Machines", x: np.ndarray, y: np.ndarray) -> None:
+    def _keep(self, machines: Machines, x: np.ndarray, y: np.ndarray) -> None:
         k = len(self.classes_)
         support = np.flatnonzero(np.bincount(machines.rows))
         self.support_ = support[np.argsort(y[support], kind="stable")]

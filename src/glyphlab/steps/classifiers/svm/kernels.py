@@ -40,58 +40,56 @@ class KernelValues:
     """Kernel values between training rows, computed a block at a time."""
 
     def __init__(self, kernel: Kernel, x: np.ndarray) -> None:
-        self._x = x
-        self._norms = squared_norms(x)
-        self._session = _session(kernel, x.dtype, self._norms.dtype)
+        self._data = {"x": x, "norms": squared_norms(x)}
+        self._values, self._products = _sessions(kernel, x.dtype, self._data["norms"].dtype)
 
     def matrix(self, rows: np.ndarray) -> np.ndarray:
         """The symmetric matrix among a few `rows`."""
+        if len(rows) <= _BLOCK_ROWS:
+            return self.between(rows, rows)
         out = np.empty((len(rows), len(rows)), np.float32)
-        x, norms = self._x[rows], self._norms[rows]
 
         def fill(part: slice) -> None:
-            block = self._block(x[: part.stop], norms[: part.stop], x[part].T, norms[part])
+            block = self.between(rows[: part.stop], rows[part])
             out[: part.stop, part] = block
             out[part, : part.start] = block[: part.start].T
 
-        list(cores.thread_map(fill, cores.slices(len(rows), _BLOCK_ROWS)))
+        list(cores.thread_map(fill, cores.slices(len(rows), _BLOCK_ROWS // 2)))
         return out
 
     def between(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The matrix between a few `rows` and a few `columns`."""
-        x, norms = self._x, self._norms
-        return self._block(x[rows], norms[rows], x[columns].T, norms[columns])
+        return self._values.run(None, {**self._data, "rows": rows, "columns": columns})[0]
 
     def times(self, rows: np.ndarray, columns: np.ndarray, vector: np.ndarray) -> np.ndarray:
         """`K[rows, columns] @ vector`, without holding that matrix."""
-        out = np.zeros(len(rows))
-        for some in cores.slices(len(columns), _BLOCK_VALUES // _BLOCK_ROWS):
-            self._add_product(out, rows, columns[some], vector[some].astype(np.float32))
-        return out
-
-    def _add_product(
-        self, out: np.ndarray, rows: np.ndarray, columns: np.ndarray, vector: np.ndarray
-    ) -> None:
-        right = np.ascontiguousarray(self._x[columns].T), self._norms[columns]
+        out, vector = np.zeros(len(rows)), vector.astype(np.float32)
+        width = min(max(1, len(columns)), _BLOCK_ROWS)
 
         def add(part: slice) -> None:
-            block = self._block(self._x[rows[part]], self._norms[rows[part]], *right)
-            out[part] += np.einsum("ij,j->i", block, vector)  # BLAS would start its own threads.
+            for some in cores.slices(len(columns), width):
+                block = {"rows": columns[some], "columns": rows[part], "vector": vector[None, some]}
+                out[part] += self._products.run(None, self._data | block)[0][0]
 
-        height = min(_BLOCK_VALUES // len(columns), 4 * _BLOCK_ROWS)
-        list(cores.thread_map(add, cores.slices(len(rows), height)))
-
-    def _block(self, *arrays: np.ndarray) -> np.ndarray:
-        names = ("rows", "row_norms", "columns", "column_norms")
-        feed = dict(zip(names, map(np.ascontiguousarray, arrays), strict=True))
-        return self._session.run(None, feed)[0]
+        list(cores.thread_map(add, cores.slices(len(rows), _BLOCK_VALUES // width)))
+        return out
 
 
 @lru_cache(maxsize=8)
-def _session(kernel: Kernel, dtype: np.dtype, norm_dtype: np.dtype) -> InferenceSession:
-    g = Graph()
-    products = dots(g, g.input("rows", dtype, ("n", "d")), g.input("columns", dtype, ("d", "m")))
-    row_norms = g.input("row_norms", norm_dtype, ("n",)).reshape(1)
-    column_norms = g.input("column_norms", norm_dtype, ("m",))
-    g.output("values", kernel.emit(g, products, row_norms, column_norms))
-    return open_session(g.serialize())
+def _sessions(kernel: Kernel, dtype: np.dtype, norm_dtype: np.dtype) -> list[InferenceSession]:
+    """For a block of values, and for a vector times it.
+
+    They pick the rows themselves, so that threads do not wait for each other's Python.
+    """
+    sessions = []
+    for with_vector in (False, True):
+        g = Graph()
+        x, norms = g.input("x", dtype, ("all", "d")), g.input("norms", norm_dtype, ("all",))
+        rows, columns = g.input("rows", np.int64, ("n",)), g.input("columns", np.int64, ("m",))
+        right = g.op("Transpose", g.op("Gather", x, columns), perm=[1, 0])
+        products = dots(g, g.op("Gather", x, rows), right)
+        row_norms, column_norms = g.op("Gather", norms, rows), g.op("Gather", norms, columns)
+        out = kernel.emit(g, products, row_norms.reshape(1), column_norms)
+        g.output("out", g.input("vector", np.float32, (1, "n")) @ out if with_vector else out)
+        sessions.append(open_session(g.serialize()))
+    return sessions

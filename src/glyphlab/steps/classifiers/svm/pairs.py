@@ -10,9 +10,11 @@ from itertools import combinations
 import numpy as np
 
 from glyphlab import cores, progress
+from glyphlab.steps.classifiers.svm.intake import Intake, ScreenedIntake
 from glyphlab.steps.classifiers.svm.kernels import KernelValues
-from glyphlab.steps.classifiers.svm.smo import optimise_pairs
-from glyphlab.steps.classifiers.svm.solver import STEPS_AT_ONCE, TwoClassProblem
+from glyphlab.steps.classifiers.svm.screening import Screen
+from glyphlab.steps.classifiers.svm.smo import SCRATCH_ROWS, optimise_pairs
+from glyphlab.steps.classifiers.svm.solver import STEPS_AT_ONCE
 
 SMALL_CLASS = 256
 _MANY_CLASSES = 16  # With fewer, the time saved would not repay compiling.
@@ -43,7 +45,10 @@ class Machines:
 
 
 class Pairs:
-    """`members` holds each class's rows in random order, and `costs` is (models, rows)."""
+    """`members` holds each class's rows in random order, and `costs` is (models, rows).
+
+    A row is no part of a model in which its cost is 0.
+    """
 
     def __init__(
         self,
@@ -52,8 +57,11 @@ class Pairs:
         costs: np.ndarray,
         tolerance: float,
         enough: float,
+        screen: Screen | None,
     ) -> None:
-        self._values, self._members = values, members
+        self._values, self._members, self._screen = values, members, screen
+        joins = (costs > 0).argmax(axis=0)
+        self._joining = [[rows[joins[rows] == m] for rows in members] for m in range(len(costs))]
         self._costs, self._tolerance, self._enough = costs, tolerance, enough
         small = [c for c, rows in enumerate(members) if len(rows) <= SMALL_CLASS]
         small = small if len(small) >= _MANY_CLASSES else []
@@ -84,11 +92,12 @@ class Pairs:
         return [self._solve_pair(a, b) for b in others]
 
     def _solve_pair(self, a: int, b: int) -> list[Machines]:
-        rows, signs = _interleave(self._members[a], self._members[b])
-        problem, found = TwoClassProblem(self._values, rows, signs, self._enough), []
-        for costs in self._costs:
-            s = problem.solve(costs[rows], self._tolerance)
-            of_pair = np.array([[a, b]]), np.array([s.bias]), np.array([problem.size < len(rows)])
+        intake, found = Intake(self._values, self._enough), []
+        if self._screen:
+            intake = ScreenedIntake(self._values, self._enough, self._screen, (a, b))
+        for costs, joining in zip(self._costs, self._joining, strict=True):
+            s = intake.solve(joining[a], joining[b], costs, self._tolerance)
+            of_pair = np.array([[a, b]]), np.array([s.bias]), np.array([intake.share < 1])
             found.append(Machines(s.support, np.where(s.coefs > 0, b, a), abs(s.coefs), *of_pair))
         return found
 
@@ -98,6 +107,7 @@ class Pairs:
         sizes = np.array([len(rows) for rows in theirs])
         rows = np.concatenate([part for other in theirs for part in (own, other)])
         coefs, biases = (np.zeros((len(self._costs), n)) for n in (len(rows), len(others)))
+        most = len(own) + sizes.max()
         solved = optimise_pairs(
             self._within[a],
             np.concatenate([self._within[b] for b in others]),
@@ -108,8 +118,11 @@ class Pairs:
             STEPS_AT_ONCE,
             coefs,
             biases,
+            np.empty(most**2, np.float32),
+            np.empty((4, most)),
+            np.empty((SCRATCH_ROWS, most), np.float32),
         )
-        if not solved:
+        if solved < len(others):
             return None
         opponents, pairs = np.repeat(others, sizes + len(own)), np.array([(a, b) for b in others])
         found, sampled = [], np.zeros(len(others), bool)
@@ -119,10 +132,3 @@ class Pairs:
                 Machines(rows[used], against[used], abs(signed[used]), pairs, bias, sampled)
             )
         return found
-
-
-def _interleave(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Both classes' rows and their signs, so that any start of them holds both in proportion."""
-    places = np.concatenate([np.arange(len(rows)) / len(rows) for rows in (first, second)])
-    order = np.argsort(places, kind="stable")
-    return np.concatenate([first, second])[order], np.where(order < len(first), 1.0, -1.0)

@@ -1,8 +1,7 @@
 """Solve one two-class problem of any size in bounded memory.
 
-Most rows end far from the margin. So the solver starts on a few rows, scans more and more of the
-rest, and watches only those near the margin. It stops when a scan of all rows finds the optimality
-conditions met. The terms are those of `smo`.
+Most rows end far from the margin. So the solver meets the rows in batches, and watches only those
+near the margin. The terms are those of `smo`.
 """
 
 from dataclasses import dataclass
@@ -12,13 +11,9 @@ import numpy as np
 from glyphlab import cores
 from glyphlab.errors import GlyphlabError
 from glyphlab.steps.classifiers.svm.kernels import KernelValues
-from glyphlab.steps.classifiers.svm.smo import find_bias, optimise
+from glyphlab.steps.classifiers.svm.smo import SCRATCH_ROWS, find_bias, optimise
 
 WORKING_SET = 2048  # The largest kernel matrix held is this many rows square.
-_FIRST_ROWS = 512
-_GROWTH = 4
-_NEAR = 0.15  # A row this close to the margin is watched.
-_ROUGH = 0.1  # The tolerance while rows remain unseen.
 STEPS_AT_ONCE = 50_000  # Compiled code cannot be interrupted, so it returns now and then.
 
 
@@ -32,61 +27,76 @@ class Solution:
 
 
 class TwoClassProblem:
-    """The training `rows`, in random order, with their `signs`.
+    """The rows met so far, and their coefficients. Those this `near` the margin are watched."""
 
-    Once it has over `enough` support vectors, it takes in no more rows. `size` says how many count.
-    """
+    def __init__(self, values: KernelValues, near: float) -> None:
+        self._values, self._near, self._bias = values, near, 0.0
+        self._hold(np.empty(0, np.int64), np.empty((5, 0)))
+        # The rows whose residuals lack the last change of the coefficients, and that change.
+        self._stale = np.empty(0, np.int64), np.empty(0)
 
-    def __init__(
-        self, values: KernelValues, rows: np.ndarray, signs: np.ndarray, enough: float
-    ) -> None:
-        self.size, self._enough = len(rows), enough
-        self._values, self._rows, self._signs = values, rows, signs
-        self._coefs, self._low, self._high = np.zeros((3, len(rows)))
-        self._residuals = signs.copy()
-        self._seen = len(rows)
-        while self._seen > _FIRST_ROWS:  # Counting down makes the last growth a whole one.
-            self._seen = -(-self._seen // _GROWTH)
-        self._bias = 0.0
+    def _hold(self, rows: np.ndarray, state: np.ndarray) -> None:
+        self._rows, self._state = rows, state
+        self._coefs, self._residuals, self._low, self._high, self._signs = state
 
-    def solve(self, costs: np.ndarray, tolerance: float) -> Solution:
-        """Solve with each row's cost of error. A later call, with none lower, goes on from here."""
-        self._low, self._high = (
-            np.minimum(self._signs * costs, 0),
-            np.maximum(self._signs * costs, 0),
-        )
-        self._steps_left = 10_000_000 + 1000 * self.size
-        # At the top of this loop, the residuals of all rows seen so far are true.
-        watched, rough = np.arange(0), True
-        while self._seen < self.size or self._gap(np.arange(self.size)) >= tolerance:
-            # Once all rows have been seen, the watched ones only grow, so the loop ends.
-            watched = self._near_margin() if rough else np.union1d(self._near_margin(), watched)
-            rough = self._seen < self.size
-            before, known = self._coefs.copy(), np.arange(self._seen)
-            self._optimise(watched, max(tolerance, _ROUGH) if rough else tolerance)
-            state = self._coefs, self._residuals, self._low, self._high
-            self._bias = find_bias(*(values[watched] for values in state))
-            if np.count_nonzero(self._coefs) > self._enough:
-                self.size = self._seen
-            self._seen = min(self.size, self._seen * _GROWTH)
-            # Where classes overlap, most coefficients stay at their bound, and cost nothing here.
-            self._subtract(np.setdiff1d(known, watched, assume_unique=True), self._coefs - before)
-            self._subtract(np.arange(len(known), self._seen), self._coefs)
-        support = np.flatnonzero(self._coefs)
+    def solution(self) -> Solution:
+        support = self._coefs.nonzero()[0]
         return Solution(self._rows[support], self._coefs[support], self._bias)
 
+    def charge(self, costs: np.ndarray) -> None:
+        """Set the cost of an error for every training row. None may be lower than before."""
+        self._costs, self._steps_left = costs, 10_000_000 + 1000 * len(costs)
+        self._set_bounds()
+
+    def meet(self, rows: np.ndarray, signs: np.ndarray) -> np.ndarray:
+        """Take in more rows, and say by how much each falls short of the margin."""
+        known, new = len(self._rows), np.zeros((5, len(rows)))
+        new[1] = new[4] = signs
+        self._hold(np.concatenate([self._rows, rows]), np.concatenate([self._state, new], axis=1))
+        self._set_bounds()
+        self._subtract(np.arange(known, len(self._rows)), self._coefs)
+        return signs * (self._residuals[known:] - self._bias)
+
+    def improve(self, tolerance: float) -> None:
+        """Meet the optimality conditions among the rows that are now near the margin."""
+        self._refresh()
+        self._improve(self._near_margin(), tolerance)
+
+    def solve(self, tolerance: float) -> None:
+        """Meet the optimality conditions among all the rows."""
+        watched = np.zeros(len(self._rows), bool)
+        self._refresh()
+        while self._gap(np.arange(len(self._rows))) >= tolerance:
+            watched |= self._near_margin()  # They only grow, so the loop ends.
+            self._improve(watched, tolerance)
+            self._refresh()
+
+    def _set_bounds(self) -> None:
+        signed = self._signs * self._costs[self._rows]
+        np.minimum(signed, 0, out=self._low)
+        np.maximum(signed, 0, out=self._high)
+
     def _near_margin(self) -> np.ndarray:
-        """Of the rows seen: those in or near the margin, and those that hold it in place."""
-        seen = np.arange(self._seen)
-        shortfall = self._signs[seen] * (self._residuals[seen] - self._bias)
-        near = (shortfall > -_NEAR) | (self._coefs[seen] != 0)
-        near[list(self._extremes(seen))] = True
-        return seen[near]
+        """Which rows are in or near the margin, or hold it in place."""
+        near = (self._signs * (self._residuals - self._bias) > -self._near) | (self._coefs != 0)
+        near[list(self._extremes(np.arange(len(near))))] = True
+        return near
+
+    def _improve(self, watched: np.ndarray, tolerance: float) -> None:
+        before, which = self._coefs.copy(), watched.nonzero()[0]
+        self._optimise(which, tolerance)
+        self._bias = find_bias(*self._state[:4].take(which, axis=1))
+        # Where classes overlap, most coefficients stay at their bound, and will cost nothing.
+        self._stale = (~watched).nonzero()[0], self._coefs - before
+
+    def _refresh(self) -> None:
+        which, change = self._stale
+        self._subtract(which, change)
+        self._stale = which[:0], change
 
     def _subtract(self, which: np.ndarray, coefs: np.ndarray) -> None:
         """Take what these coefficients add to the decisions from the residuals of some rows."""
-        if len(which):
-            used = np.flatnonzero(coefs)
+        if len(which) and len(used := coefs.nonzero()[0]):
             rows = self._rows[which], self._rows[used]
             self._residuals[which] -= self._values.times(*rows, coefs[used])
 
@@ -117,13 +127,13 @@ class TwoClassProblem:
         return np.concatenate([kept, rest[worst]]), rest[worst]
 
     def _optimise_together(self, working: np.ndarray, tolerance: float) -> None:
-        matrix = self._values.matrix(self._rows[working])
-        coefs, residuals = self._coefs[working], self._residuals[working]
-        low, high = self._low[working], self._high[working]
+        matrix = self._values.matrix(self._rows[working]).ravel()
+        coefs, residuals, low, high = self._state[:4].take(working, axis=1)
+        scratch = np.empty((SCRATCH_ROWS, len(working)), np.float32)
         steps = STEPS_AT_ONCE
         while steps == STEPS_AT_ONCE:
             cores.stop_if_abandoned()
-            steps = optimise(matrix, coefs, residuals, low, high, tolerance, STEPS_AT_ONCE)
+            steps = optimise(matrix, coefs, residuals, low, high, scratch, tolerance, STEPS_AT_ONCE)
             self._steps_left -= steps + 1
             if self._steps_left < 0 or not np.isfinite(residuals).all():
                 raise GlyphlabError(
