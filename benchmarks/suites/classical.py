@@ -11,6 +11,7 @@ from benchmarks import datasets
 from benchmarks.harness import Result, Row, fit_and_predict
 
 DATA = {"mnist": ("mnist", None), "sign": ("sign-mnist", None), "2000": ("mnist", 2000)}
+FEWER = {"12000": ("mnist", 12_000), "2000": DATA["2000"]}  # For peers that would take minutes.
 
 
 class FaissNeighbours(BaseEstimator):
@@ -37,31 +38,40 @@ def both(path, **settings):
     return {name: library(f"{package}.{path}", **settings) for name, package in names.items()}
 
 
-# Each step's recipe, its target on MNIST, and its peers. scikit-learn's own SVC, several times
-# slower than intelex's, runs in the row svm-agreement.
+def forests(**settings):
+    return both("ensemble.RandomForestClassifier", n_jobs=-1, random_state=0, **settings)
+
+
+def adaboost():
+    """With the settings of glyphlab's."""
+    from sklearn.ensemble import AdaBoostClassifier
+    from sklearn.tree import DecisionTreeClassifier
+
+    tree = DecisionTreeClassifier(max_depth=12, max_features="sqrt", min_samples_leaf=3)
+    return AdaBoostClassifier(tree, n_estimators=100, learning_rate=0.3, random_state=0)
+
+
+# Each step's recipe and its peers. scikit-learn's own SVC, several times slower than intelex's,
+# runs in the row svm-agreement.
 STEPS = {
     "knn": (
         "knn(k=5)",
-        "4x",
         {**both("neighbors.KNeighborsClassifier", n_jobs=-1), "Faiss": FaissNeighbours},
     ),
-    "svm": ("svm(C=5)", "4x", {"intelex": library("sklearnex.svm.SVC", C=5)}),
-    "forest": (
-        "forest(trees=100)",
-        "3x, within 0.15 points",
-        both("ensemble.RandomForestClassifier", n_jobs=-1, random_state=0),
-    ),
+    "svm": ("svm(C=5)", {"intelex": library("sklearnex.svm.SVC", C=5)}),
+    "forest": ("forest(trees=100)", forests(n_estimators=100)),
+    # Their BaggingClassifier grows the same trees, more slowly.
+    "bagging": ("bagging(trees=25)", forests(n_estimators=25, max_features=None)),
+    "adaboost": ("adaboost", {"scikit-learn": adaboost}),
     "boosting": (
         "boosting",
-        "3x, at least as accurate",
         {"LightGBM": library("lightgbm.LGBMClassifier", n_jobs=-1, verbosity=-1)},
     ),
     "sgd": (
         "sgd",
-        "2x, within 0.3 points",
         {"scikit-learn": library("sklearn.linear_model.SGDClassifier", n_jobs=-1, random_state=0)},
     ),
-    "logistic": ("logistic", "2x", both("linear_model.LogisticRegression")),
+    "logistic": ("logistic", both("linear_model.LogisticRegression")),
 }
 
 
@@ -95,8 +105,8 @@ ROWS = [
         f"{step}-{label}",
         partial(ours, recipe, *data),
         {name: partial(peer, build, *data) for name, build in peers.items()},
-        target if label == "mnist" else "0.9x",
+        "3x, as accurate",
     )
-    for step, (recipe, target, peers) in STEPS.items()
-    for label, data in DATA.items()
+    for step, (recipe, peers) in STEPS.items()
+    for label, data in (FEWER if step in ("bagging", "adaboost") else DATA).items()
 ] + [Row("svm-agreement", svm_agreement, target="99.8%", by_default=False)]

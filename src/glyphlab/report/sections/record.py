@@ -10,7 +10,7 @@ from glyphlab.results.runs import Run
 from glyphlab.version import __version__
 
 _LIBRARIES = ("numpy", "scipy", "sklearn", "onnx", "onnxruntime")
-_OPTIONAL = ("numba", "lightgbm", "torch", "optuna")
+_OPTIONAL = ("numba", "torch", "optuna")
 _NOTES_SHOWN = 100
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from glyphlab import progress
 from glyphlab.graph.builder import Graph, Value, check_size
 from glyphlab.steps.base import Classifier, Examples
-from glyphlab.steps.classifiers.trees.growing import FEATURES, Grower, importances
+from glyphlab.steps.classifiers.trees.growing import FEATURES, THRESHOLDS, Grower, importances
 from glyphlab.steps.classifiers.trees.table import Tree, TreeTable
 from glyphlab.steps.rules import POSITIVE, Seed, whole, with_parameters
 
@@ -26,7 +26,8 @@ class AdaBoost(Classifier):
     rate : shrinks each tree's vote
     features : how many are tried for a split: a count, a share, 'sqrt', 'log2', or None for all
     min_leaf : fewest images in a leaf
-    seed : sets the draws of features
+    seed : sets the draws
+    thresholds : how many are tried for a feature, spread evenly over its range; None for all
 
     Attributes
     ----------
@@ -39,9 +40,10 @@ class AdaBoost(Classifier):
     features: Annotated[int | float | str | None, FEATURES] = "sqrt"
     min_leaf: Annotated[int, whole(1)] = 3
     seed: Seed = 0
+    thresholds: Annotated[int | None, THRESHOLDS] = 4
 
     def _fit(self, examples: Examples) -> None:
-        grower = Grower(examples, self.depth, self.features, self.min_leaf, 2)
+        grower = Grower(examples, self.depth, self.features, self.min_leaf, 2, self.thresholds)
         rng, k = np.random.default_rng(self.seed), len(self.classes_)
         weights = examples.weights / examples.weights.sum()
         trees, votes, gains = [], [], np.zeros(examples.x.shape[1])

@@ -1,19 +1,14 @@
-"""Gradient boosting, on LightGBM."""
+"""Gradient-boosted trees."""
 
-import sys
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from itertools import chain
 from typing import Annotated, Any
 
 import numpy as np
-from scipy.special import softmax
 
 from glyphlab import cores, progress
-from glyphlab.errors import GlyphlabError
 from glyphlab.graph.builder import Graph, Value, check_size
 from glyphlab.steps.base import Classifier, Examples
+from glyphlab.steps.classifiers.trees.binning import binned
 from glyphlab.steps.classifiers.trees.growing import importances
 from glyphlab.steps.classifiers.trees.table import Tree, TreeTable
 from glyphlab.steps.rules import (
@@ -28,12 +23,11 @@ from glyphlab.steps.rules import (
 )
 
 _FEWEST_FEATURES = 8
-_MOST_GROWERS = 32
 
 
 @with_parameters
 class Boosting(Classifier):
-    """Gradient-boosted trees, grown by LightGBM with settings that suit pixels.
+    """Gradient-boosted trees, grown leaf by leaf with settings that suit pixels.
 
     Neighbouring pixels say much the same and fine shades say little, so each tree sees few
     features, in few bins.
@@ -51,6 +45,7 @@ class Boosting(Classifier):
     l2 : penalty on large leaf values
     random_splits : try one random threshold for each feature instead of all
     seed : sets the draws
+    sample : about the most images that choose a tree's splits, drawn by their errors; None for all
 
     Attributes
     ----------
@@ -68,64 +63,29 @@ class Boosting(Classifier):
     l2: Annotated[float, number(0)] = 0.1
     random_splits: Annotated[bool, FLAG] = False
     seed: Seed = 0
+    sample: Annotated[int | None, whole(1) | NONE] = 20_000
 
     def _fit(self, examples: Examples) -> None:
-        lightgbm = _import_lightgbm()
         k, (n, d) = len(self.classes_), examples.x.shape
         most_bytes = 36 * min(self.leaves, n) * self.rounds * k
         check_size(most_bytes, "These trees", "Use fewer rounds or fewer leaves.")
-        settings = self._settings(n, d, k)
-        # On macOS, OpenMP's threads crash a process that also holds PyTorch's copy of it.
-        binning = {"num_threads": 1 if sys.platform == "darwin" else cores.count()}
-        data = lightgbm.Dataset(examples.x, params=settings | binning).construct()
+        grower, rng = _Grower(self, examples, k), np.random.default_rng(self.seed)
         # For two classes there is one tree a round, which speaks for the second.
-        classes, columns = (np.arange(k), [1.0]) if k > 2 else (np.array([1]), [0.0, 1.0])
-        # A grower takes megabytes, and time to set up. The count must not depend on the threads.
-        count = min(len(classes), _MOST_GROWERS, 2 ** max(1, (n // 2000).bit_length()))
-        growers = [
-            _Grower(lightgbm.Booster(settings | {"seed": (self.seed + i) % 2**31}, data), own)
-            for i, own in enumerate(np.array_split(classes, count))
-        ]
+        classes, outputs = (range(k), [1.0]) if k > 2 else (range(1, 2), [0.0, 1.0])
         priors = np.log(np.bincount(examples.y, examples.weights))
         priors -= priors[0]
-        scores = priors[:, None].repeat(n, axis=1)
+        scores = priors.astype(np.float32)[:, None].repeat(n, axis=1)
+        trees, gains = [], np.zeros(d)
         with progress.task("Boosting", self.rounds) as task:
-            for _ in range(self.rounds):
-                grow = partial(_Grower.grow, examples=examples, p=softmax(scores, 0), scores=scores)
-                list(cores.thread_map(grow, growers))
+            for done in range(self.rounds):
+                grown = grower.grow_round(scores, classes, rng)
+                for c, (tree, tree_gains) in zip(classes, grown, strict=True):
+                    values = tree.values + (0 if done else priors[c])
+                    trees.append(replace(tree, values=values * outputs))
+                    np.add.at(gains, tree.features, tree_gains)
                 task.advance()
-        by_round = zip(*(own for grower in growers for own in grower.trees(columns)), strict=True)
-        trees = list(chain.from_iterable(by_round))
-        for i, c in enumerate(classes):
-            trees[i] = replace(trees[i], values=trees[i].values + priors[c] * np.array(columns))
-        self.table_ = TreeTable(trees, np.empty((0, len(columns))))
-        gains = np.sum([grower.booster.feature_importance("gain") for grower in growers], axis=0)
+        self.table_ = TreeTable(trees, np.empty((0, len(outputs))))
         self.feature_importances_ = importances(gains)
-
-    def _settings(self, n: int, d: int, k: int) -> dict[str, Any]:
-        return {
-            "objective": "none",
-            "metric": "none",
-            "learning_rate": self.rate,
-            "num_leaves": self.leaves,
-            "max_depth": self.depth or -1,
-            "min_data_in_leaf": self.min_leaf or int(np.clip(n // (5 * k), 1, 20)),
-            "bagging_fraction": self.rows,
-            "bagging_freq": int(self.rows < 1),
-            "feature_fraction": self.features or min(1.0, max(0.1, _FEWEST_FEATURES / d)),
-            "max_bin": self.bins,
-            "min_data_in_bin": 1,
-            "enable_bundle": False,  # Each grower would build its own copy of the bundles.
-            "bin_construct_sample_cnt": 10_000,
-            "feature_pre_filter": False,
-            "lambda_l2": self.l2,
-            "max_delta_step": 4.0,  # Rare classes would otherwise make the first steps overshoot.
-            "extra_trees": self.random_splits,
-            "deterministic": True,
-            "force_col_wise": True,  # Left open, it is chosen by a timing, and results would vary.
-            "num_threads": 1,
-            "verbosity": -1,
-        }
 
     def emit(self, g: Graph, x: Value) -> Value:
         return self.table_.emit(g, x, len(self.classes_))
@@ -135,64 +95,53 @@ class Boosting(Classifier):
 
 
 class _Grower:
-    """Grows some of the classes' trees, on one thread.
+    """Grows a round's trees. They are independent, so threads meet only once a round."""
 
-    LightGBM's own threads meet thousands of times a round, which on shared cores takes hundreds of
-    times as long. A round's trees are independent, so growers side by side meet only once.
-    """
-
-    def __init__(self, booster: Any, classes: np.ndarray) -> None:
-        self.booster, self._classes = booster, classes
-        self._total: Any = 0.0  # For each image, the sum of all the booster's trees.
-        self._grown: list[bool] = []
-
-    def grow(self, examples: Examples, p: np.ndarray, scores: np.ndarray) -> None:
-        """Add a tree to each own class's row of `scores`. `p` is their softmax before the round."""
-        self.booster.reset_parameter({"verbosity": -1})  # Each thread has its own log level.
-        damping = len(p) / (len(p) - 1) if len(p) > 2 else 1  # As in Friedman's multi-class method.
-        for c in self._classes:
-            gradient = (p[c] - (examples.y == c)) * examples.weights
-            hessian = damping * p[c] * (1 - p[c]) * examples.weights
-            scores[c] += self._add_tree(gradient, hessian)
-
-    def _add_tree(self, gradient: np.ndarray, hessian: np.ndarray) -> np.ndarray:
-        """The new tree's output for each image."""
-        self._grown.append(not self.booster.update(fobj=lambda *_: (gradient, hessian)))
-        before = self._total
-        self._total = self.booster.eval_train(lambda total, _: ("", total.copy(), True))[0][2]
-        return self._total - before
-
-    def trees(self, columns: list[float]) -> list[list[Tree]]:
-        """Each own class's trees. Where no split was found, a leaf of 0 holds the round's place."""
-        found = _read_trees(self.booster.model_to_string(), columns)
-        nothing = np.empty(0, np.int32)
-        leaf = Tree(nothing, nothing, nothing, np.zeros((1, len(columns))), ~0)
-        trees = [next(found) if grown else leaf for grown in self._grown]
-        return [trees[i :: len(self._classes)] for i in range(len(self._classes))]
-
-
-def _import_lightgbm() -> Any:
-    try:
-        import lightgbm  # Slow to import.
-    except OSError as error:
-        raise GlyphlabError(
-            f"boosting needs the OpenMP library, and LightGBM could not be loaded: {error}. "
-            "On macOS, run brew install libomp; on Debian or Ubuntu, apt-get install libgomp1."
-        ) from error
-    return lightgbm
-
-
-def _read_trees(text: str, columns: list[float]) -> Iterator[Tree]:
-    """The trees with splits in LightGBM's text format, which marks leaves as `Tree` does."""
-    for block in text.partition("end of trees")[0].split("\nTree=")[1:]:
-        fields = dict(line.split("=") for line in block.splitlines() if "=" in line)
-        features, left, right, thresholds, values = (
-            np.array(fields[name].split(), float)
-            for name in ("split_feature", "left_child", "right_child", "threshold", "leaf_value")
+    def __init__(self, settings: Boosting, examples: Examples, k: int) -> None:
+        self._settings, (n, d) = settings, examples.x.shape
+        self._y, self._weights = examples.y.astype(np.int32), examples.weights.astype(np.float32)
+        self._columns, self._edges = binned(examples.x, settings.bins)
+        self._edge_counts = np.isfinite(self._edges).sum(axis=1)
+        self._varied = (
+            np.flatnonzero(self._edge_counts) if self._edge_counts.any() else np.arange(1)
         )
-        # Rounded down, a threshold divides float32 values exactly as it did in float64.
-        narrow = thresholds.astype(np.float32)
-        narrow = np.where(narrow > thresholds, np.nextafter(narrow, np.float32(-np.inf)), narrow)
-        children = np.column_stack([left, right]).astype(np.int32)
-        if len(features):
-            yield Tree(features.astype(np.int32), narrow, children, np.outer(values, columns))
+        share = settings.features or max(0.1, _FEWEST_FEATURES / d)
+        self._width = int(np.clip(round(share * len(self._varied)), 1, len(self._varied)))
+        least = settings.min_leaf or np.clip(n // (5 * k), 1, 20)
+        bins = self._edge_counts.max() + 1
+        self._limits = tuple(map(int, (min(settings.leaves, n), settings.depth or n, least, bins)))
+        self._damping = k / (k - 1) if k > 2 else 1.0  # As in Friedman's multi-class method.
+
+    def grow_round(
+        self, scores: np.ndarray, classes: range, rng: np.random.Generator
+    ) -> list[tuple[Tree, np.ndarray]]:
+        """Add a tree to each of those rows of the (k, n) `scores`. Gives them, with their gains."""
+        from glyphlab.steps.classifiers.trees import newton  # Numba is slow to import.
+
+        settings, weights = self._settings, self._weights
+        if settings.rows < 1:
+            weights = weights * (rng.random(len(weights)) < settings.rows)
+        p = scores - scores.max(axis=0)
+        np.exp(np.maximum(p, -40, out=p), out=p)  # Tiny floats are slow to multiply.
+        p /= p.sum(axis=0)
+        order = rng.random((len(scores), len(self._varied))).argpartition(self._width - 1)
+        features = np.sort(self._varied[order[:, : self._width]]).astype(np.uint32)
+        searches = 2 * self._limits[0] * settings.random_splits
+        shares = rng.random((len(scores), searches, self._width))
+        allowed = (shares * self._edge_counts[features][:, None]).astype(np.uint8)
+        offsets = rng.random(len(scores))
+        sample, l2, rate = float(settings.sample or 1e30), float(settings.l2), float(settings.rate)
+
+        def grow(c: int) -> tuple[Tree, np.ndarray]:
+            found = newton.draw(p[c], self._y, c, weights, self._damping, sample, offsets[c])
+            splits, gains = newton.grow(
+                self._columns, features[c], *found[2:], self._limits, l2, allowed[c]
+            )
+            values, children = newton.take_step(
+                self._columns, splits, *found[:2], l2, rate, scores[c]
+            )
+            used, root = splits[:, 1].copy(), 0 if len(splits) else ~0
+            thresholds = self._edges[used, splits[:, 2]]
+            return Tree(used, thresholds, children.reshape(-1, 2), values[:, None], root), gains
+
+        return list(cores.thread_map(grow, classes))

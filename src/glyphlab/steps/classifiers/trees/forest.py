@@ -8,7 +8,7 @@ import numpy as np
 from glyphlab import cores, progress
 from glyphlab.graph.builder import Graph, Value, check_size
 from glyphlab.steps.base import Classifier, Examples
-from glyphlab.steps.classifiers.trees.growing import FEATURES, Grower, importances
+from glyphlab.steps.classifiers.trees.growing import FEATURES, THRESHOLDS, Grower, importances
 from glyphlab.steps.classifiers.trees.table import Tree, TreeTable
 from glyphlab.steps.classifiers.vote_scores import emit_vote_scores
 from glyphlab.steps.rules import FLAG, NONE, Seed, whole, with_parameters
@@ -30,6 +30,7 @@ class Forest(Classifier):
     min_split : fewest images in a node that is split
     bootstrap : draw each tree's images with replacement; False gives every tree all of them
     seed : sets the draws
+    thresholds : how many are tried for a feature, spread evenly over its range; None for all
 
     Attributes
     ----------
@@ -43,9 +44,12 @@ class Forest(Classifier):
     min_split: Annotated[int, whole(1)] = 2
     bootstrap: Annotated[bool, FLAG] = True
     seed: Seed = 0
+    thresholds: Annotated[int | None, THRESHOLDS] = 4
 
     def _fit(self, examples: Examples) -> None:
-        grower = Grower(examples, self.depth, self.features, self.min_leaf, self.min_split)
+        grower = Grower(
+            examples, self.depth, self.features, self.min_leaf, self.min_split, self.thresholds
+        )
         n = len(examples.y)
 
         def grow(number: int) -> tuple[Tree, np.ndarray]:
@@ -85,6 +89,7 @@ class Bagging(Forest):
     min_leaf : fewest images in a leaf
     min_split : fewest images in a node that is split
     seed : sets the draws
+    thresholds : how many are tried for a feature, spread evenly over its range; None for all
     """
 
     trees: Annotated[int, whole(1, 100_000)] = 25

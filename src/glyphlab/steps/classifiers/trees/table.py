@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from glyphlab.graph.builder import Graph, Value
+
+_WALKS = 25_600  # In a batch.
+_MOST_UNROLLED = 32
 
 
 @dataclass(frozen=True)
@@ -58,23 +62,47 @@ class TreeTable:
         self.thresholds = np.concatenate([unused, *(t.thresholds for t in trees)], dtype=np.float32)
 
     def emit(self, g: Graph, x: Value, classes: int) -> Value:
-        """(n, classes) sums of the leaves reached. Single values go to the classes in turn."""
-        count = len(self.roots)
-        g.limit_batch(max(8, 12_800 // count))
-        x = x.cast()
+        """(n, classes) sums of the leaves reached. Single values go to the classes in turn.
 
-        def look_up(table: np.ndarray, nodes: Value) -> Value:
-            found = g.op(
-                "GatherElements", g.constant(table), g.op("Reshape", nodes, np.array([-1]))
-            )
-            return found.reshape(count)
+        Each row takes a walk down each tree. The longest is about twice as long as most, so after
+        a typical depth only the unfinished walks go on.
+        """
+        count, flat = len(self.roots), np.array([-1])
+        g.limit_batch(max(8, _WALKS // count))
+        features, thresholds, children = map(
+            g.constant, (self.features, self.thresholds, self.children)
+        )
+        seen = g.op("Reshape", x.cast(), flat)
+        size, width = (g.op(kind, x, dtype=np.int64).cast(np.int32) for kind in ("Size", "Shape"))
+        firsts = g.op("Range", np.array(0, np.int32), size, width.take(1, axis=0)).reshape(1)
 
-        def descend(nodes: Value) -> Value:
-            seen = g.op("GatherElements", x, look_up(self.features, nodes), axis=1)
-            above = g.op("Greater", seen, look_up(self.thresholds, nodes), dtype=bool)
-            return look_up(self.children, nodes + nodes + above.cast(np.int32))
+        def at(table: Value, places: Value) -> Value:
+            return g.op("GatherElements", table, places)
 
-        start = x.take([0]).cast(np.int32) * 0 + self.roots
-        values = g.op("Gather", g.constant(self.values), g.until_stable(descend, start))
+        def descend(nodes: Value, starts: Value) -> Value:
+            values = at(seen, at(features, nodes) + starts)
+            above = g.op("Greater", values, at(thresholds, nodes), dtype=bool)
+            return at(children, nodes + nodes + above.cast(np.int32))
+
+        starts = g.op("Reshape", firsts + np.zeros_like(self.roots), flat)
+        nodes = g.op("Reshape", firsts * 0 + self.roots, flat)
+        for _ in range(self._typical_depth()):
+            nodes = descend(nodes, starts)
+        unfinished = g.op("GreaterOrEqual", nodes, len(self.values), dtype=bool)
+        walks = g.op("Reshape", g.op("NonZero", unfinished, dtype=np.int64), flat)
+        ends = g.until_stable(partial(descend, starts=at(starts, walks)), at(nodes, walks))
+        leaves = g.op("ScatterElements", nodes, walks, ends)
         terms = count * self.values.shape[1] // classes
+        values = g.op("Gather", g.constant(self.values), leaves)
         return values.reshape(terms, classes).reduce("Sum", 1, keep=False)
+
+    def _typical_depth(self) -> int:
+        """The depth by which four leaves in five are reached."""
+        nodes = self.roots
+        waiting = 0.8 * (len(self.features) - len(self.values) + len(nodes))
+        for depth in range(_MOST_UNROLLED):
+            splits = nodes[nodes >= len(self.values)]
+            if (waiting := waiting - len(nodes) + len(splits)) <= 0:
+                return depth
+            nodes = self.children.reshape(-1, 2)[splits].ravel()
+        return _MOST_UNROLLED
