@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from glyphlab import cores, options, progress
 from glyphlab.commands.train import train
@@ -37,8 +37,9 @@ def demo(
         if samples is not None:
             write_samples(sample, user_path(samples))
         progress.note("\nClassifying symbols, as glyphlab train does:")
-    data = replace(sample, source="The MNIST sample", notes=(), test=None)
-    test = replace(sample.test, source="The MNIST sample's test split", notes=())
+    plain: dict[str, Any] = {"notes": (), "origins": ()}  # They would name the installed file.
+    data = replace(sample, source="The MNIST sample", test=None, **plain)
+    test = replace(sample.test, source="The MNIST sample's test split", **plain)
     return train(
         data, test=test, predict=test, out=out, report=report, seed=seed, jobs=jobs, verbose=verbose
     )
