@@ -38,7 +38,7 @@ def readers_files(page, kaggle, digits, pages, monkeypatch):
         singles += [f"{folder}/{y[i]}/{i}.png" for i in range(12)]
     pictures = {name: digits[2][i] for i, name in enumerate(singles)}
     pictures |= dict.fromkeys(["photo.jpg", "form.png"], np.hstack(x[:6]))
-    for folder, start in (("meters", 0), ("more", 20), ("meters-new", 40)):
+    for folder, start in (("meters", 0), ("more", 20)):
         for at in range(start, start + 18, 3):
             pictures[f"{folder}/{''.join(map(str, y[at : at + 3]))}.png"] = np.hstack(
                 x[at : at + 3]
