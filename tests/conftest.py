@@ -44,6 +44,30 @@ def digits():
         return tuple(sample[key] for key in ("x_train", "y_train", "x_test", "y_test"))
 
 
+@pytest.fixture(scope="session")
+def discs():
+    """Red and blue discs of one grey on white, with noise: (images, labels)."""
+
+    def draw(count, side=24, seed=0):
+        rng = np.random.default_rng(seed)
+        images, labels = np.full((count, side, side, 3), 245, np.uint8), np.arange(count) % 2
+        for image, label in zip(images, labels, strict=True):
+            centre = (side * rng.uniform(0.45, 0.55, 2)).astype(int).tolist()
+            colour = ((200, 30, 30), (30, 80, 220))[label]
+            cv2.circle(image, centre, int(side * rng.uniform(0.3, 0.38)), colour, -1, cv2.LINE_AA)
+        noise = rng.integers(6, size=images.shape, dtype=np.uint8)
+        return images + noise, np.array(["red", "blue"])[labels]
+
+    return draw
+
+
+@pytest.fixture(scope="session")
+def hue_run(discs):
+    import glyphlab
+
+    return glyphlab.train(discs(60), "svm", report=False, verbose=False)
+
+
 @pytest.fixture
 def command(capsys):
     """Run the glyphlab command in this process: (exit status, stdout, stderr)."""

@@ -82,6 +82,11 @@ class Model:
         return self.convention.size
 
     @property
+    def stack_channels(self) -> int:
+        """The channels in which a stack of pictures is read."""
+        return 1 if self.rows else self.convention.channels
+
+    @property
     def thresholds(self) -> Thresholds:
         return self.classifier.thresholds
 
@@ -134,7 +139,7 @@ class Model:
             return [read_tables(reader, pixels_of(page, 3)) for page in pages]
         if is_one_picture(pictures):
             return reader.read([pixels_of(pictures, reader.channels)])[0]
-        return list(_raising(read_all(reader, gather(pictures))))
+        return list(_raising(read_all(reader, gather(pictures, self.stack_channels))))
 
     def recognizer(self, options: ReadOptions) -> Recognizer:
         """Only a classifier finds tiles, so a model that has both leaves those to it."""

@@ -200,3 +200,22 @@ def test_the_model_and_the_api_are_described(client):
     assert bodies["multipart/form-data"]["schema"]["required"] == ["files"]
     assert bodies["application/json"]["schema"]["required"] == ["images"]
     assert "guesses" in [parameter["name"] for parameter in paths["/read"]["post"]["parameters"]]
+
+
+def test_a_colour_model(connect, hue_run, discs, upload):
+    client, (x, y) = connect(hue_run.model, collect="kept"), discs(2, seed=1)
+    assert client.get("/model").json()["colour"] is True
+    for request in (
+        {"files": upload(*x)},
+        {"json": {"images": x.tolist()}},
+        {"json": x.reshape(2, -1).tolist()},
+    ):
+        found = client.post("/predict?show=true", **request).json()["predictions"]
+        assert [one["label"] for one in found] == y.tolist()
+    assert len(client.post("/predict", json=x[0].tolist()).json()["predictions"]) == 1
+    read = client.post("/read?show=true", files=upload(np.hstack(x))).json()
+    assert read["readings"][0]["text"] == "red blue"
+    saved = client.post(
+        "/corrections", files=upload(x[0]), data={"label": "red", "prepared": "true"}
+    )
+    assert (np.asarray(Image.open(f"kept/{saved.json()['file']}")) == x[0]).all()

@@ -82,7 +82,8 @@ def read(
         if str(output).lower().endswith(".xlsx"):
             raise GlyphlabError("Only --table writes .xlsx. Add that, or name a .csv file.")
         check_output(output, "readings", [model, pictures, labels], force)
-        model, batches = load_model(model), gather(pictures)
+        model = load_model(model)
+        batches = gather(pictures, model.stack_channels)
         reader, known = model.recognizer(options), texts_of(batches, labels)
         files, truth = known.files, known.texts if known.source else None
         if truth and labels is None:

@@ -94,6 +94,11 @@ def _between(sets: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     return apart, np.array([vectors.var(axis=0, ddof=1).sum() for vectors in sets])
 
 
+def looks_grey(data: Dataset) -> bool:
+    """Whether the images show no colour, however many channels they have."""
+    return data.spec.channels == 1 or all(map(is_grey, data.images[:: 1 + len(data) // 20]))
+
+
 def in_channels(data: Dataset, channels: int) -> Dataset:
     """Both splits in grey, or in colour."""
     test = None if data.test is None else in_channels(data.test, channels)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from html import escape
 from typing import Any
 
 import numpy as np
 
 from glyphlab.imaging.convention import Convention
 from glyphlab.imaging.spec import ImageSpec
+from glyphlab.wording import counted
 
 
 def origins_in(place: Any, numbers: Any, sizes: Any = 0) -> np.ndarray:
@@ -21,9 +24,11 @@ def origins_in(place: Any, numbers: Any, sizes: Any = 0) -> np.ndarray:
     return origins
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """What `load_data` returns.
+
+    `data[i]` is an image and its label. A slice, a mask or a list of positions gives a Dataset.
 
     Attributes
     ----------
@@ -57,7 +62,7 @@ class Dataset:
     convention: Convention | None = None
     parts: tuple[tuple[str, int], ...] = ()
     pixel_range: tuple[float, float] | None = None
-    origins: np.ndarray = field(default_factory=lambda: np.empty(0), repr=False)
+    origins: np.ndarray = field(default_factory=lambda: np.empty(0))
     tints: np.ndarray | None = None
 
     def __post_init__(self) -> None:
@@ -67,6 +72,32 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.images)
+
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, int | np.integer):
+            return self.images[at], None if self.labels is None else self.labels.item(at)
+        if isinstance(at, slice):
+            return self.take(at)
+        places = np.asarray(at)
+        if places.ndim != 1 or (places.size and places.dtype.kind not in "biu"):
+            raise TypeError(
+                "A Dataset takes a position, a slice, a mask or a list of positions. Its arrays "
+                "are .images and .labels."
+            )
+        return self.take(places if places.size else slice(0))
+
+    def __repr__(self) -> str:
+        classes = 0 if self.labels is None else len(np.unique(self.labels))
+        labels = f"{classes:,} class{'es' * (classes > 1)}" if classes else "no labels"
+        test = "" if self.test is None else f", and {counted(len(self.test), 'test image')}"
+        images = f"{counted(len(self), 'image')} of {self.spec}"
+        return f"<Dataset of {self.source}: {images}, {labels}{test}>"
+
+    def _repr_html_(self) -> str:
+        from glyphlab.data.contact_sheet import contact_sheet
+
+        sheet = contact_sheet(self.images, self.labels, self.class_names)
+        return f"<p>{escape(repr(self)[1:-1])}</p>{sheet}"
 
     @property
     def size(self) -> tuple[int, int]:
@@ -99,6 +130,12 @@ class Dataset:
             test=None,
             parts=(),
         )
+
+    def with_class_list(self, names: Sequence[object]) -> Dataset:
+        """The same with display names for the labels 0, 1 and so on, unless they are just those."""
+        named: dict[int | str, str] = dict(enumerate(map(str, names)))
+        plain = all(name == str(label) for label, name in named.items())
+        return self if plain else replace(self, class_names=named)
 
     def scaled_from(self, ends: tuple[float, float] | None) -> Dataset:
         """The same, recording the scale that `to_bytes` found."""

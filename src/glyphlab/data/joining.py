@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from glyphlab.data.colours import in_channels
+from glyphlab.data.colours import in_channels, looks_grey
 from glyphlab.data.dataset import Dataset
 from glyphlab.errors import GlyphlabError
 from glyphlab.wording import listed
@@ -46,9 +46,7 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
                 f"{has.source} has labels, but {lacks.source} has none, so they cannot be merged. "
                 "To have images labelled, give them to train as --predict."
             )
-    grey = [part.source for part in parts if part.spec.channels == 1]
-    if mixed := 0 < len(grey) < len(parts):
-        parts = [in_channels(part, 3) for part in parts]
+    parts = [in_channels(part, max(one.spec.channels for one in parts)) for part in parts]
     class_names = _shared_names(parts)
     parts = [_by_class_names(part, class_names) for part in parts]
     if all(name == str(label) for label, name in class_names.items()):
@@ -69,7 +67,7 @@ def merge(parts: Sequence[Dataset]) -> Dataset:
         from_pictures=all(part.from_pictures for part in parts),
         parts=tuple((part.source, len(part)) for part in parts),
     )
-    if mixed:
+    if 0 < len(grey := [part.source for part in parts if looks_grey(part)]) < len(parts):
         merged = merged.noting(
             f"the images of {listed(grey)} are grey and the others are not, which a model may "
             "learn to go by; --colour no makes all grey"

@@ -13,7 +13,9 @@ from glyphlab.data.dataset import Dataset
 from glyphlab.data.formats.arrays import as_array, from_array, from_named_arrays, labelled
 from glyphlab.data.formats.discovery import read_path
 from glyphlab.data.formats.frames import from_frame
+from glyphlab.data.formats.hugging_face import from_hugging_face, is_hugging_face
 from glyphlab.data.formats.picture_sets import from_files, open_all, pages_of
+from glyphlab.data.formats.torch_sets import from_examples, holds_examples
 from glyphlab.data.joining import merge, with_test
 from glyphlab.data.labels.lists import with_label_file
 from glyphlab.data.labels.values import class_names_for, text_array
@@ -48,7 +50,8 @@ def load_data(
     Parameters
     ----------
     source : a file, a folder or a zip; a name such as `mnist`; a Dataset; an array, a tensor, a
-        DataFrame or a list of PIL images; a dict of arrays; or a tuple (images, labels)
+        DataFrame or a list of PIL images; a dict of arrays; a tuple (images, labels); a PyTorch
+        data set or loader; or a Hugging Face `Dataset` or `DatasetDict`
     labels : a file or a sequence with a label for each image
     size : "HxW" or (height, width): the shape of flat rows, and the size to bring images to.
         Flat rows in colour are "HxWx3", or "3xHxW" if they hold one channel after the other.
@@ -160,6 +163,8 @@ def _read(source: Any, context: LoadContext) -> Dataset:
         images, labels = source
         dataset = _read(images, replace(context, labels_apart=True))
         return dataset if labels is None else _relabelled(dataset, labels, context)
+    if is_hugging_face(source):
+        return from_hugging_face(source, context)
     if isinstance(source, Mapping):
         arrays = {str(key): partial(as_array, value, str(key)) for key, value in source.items()}
         return from_named_arrays(arrays, "the dict", context)
@@ -169,6 +174,8 @@ def _read(source: Any, context: LoadContext) -> Dataset:
     if items and all(hasattr(item, "getexif") for item in items):
         pictures = [(f"picture {at}", item) for at, item in enumerate(items, 1)]
         return open_all(pictures, "the pictures", context)[0]
+    if holds_examples(source):
+        return from_examples(source, context)
     return from_array(as_array(source, "the array"), "the array", context)
 
 

@@ -27,7 +27,8 @@ def is_one_picture(source: Any, *expected: ImageSpec) -> bool:
     if isinstance(source, str | os.PathLike):
         return len(_pages(source)) == 1
     if hasattr(source, "shape"):
-        return not hasattr(source, "columns") and is_picture_shape(tuple(source.shape), *expected)
+        is_table = hasattr(source, "columns") or hasattr(source, "column_names")
+        return not is_table and is_picture_shape(tuple(source.shape), *expected)
     return isinstance(source, bytes | bytearray | memoryview | io.IOBase) or any(
         hasattr(source, name) for name in ("getexif", "read")
     )
@@ -118,6 +119,10 @@ def gather(source: Any, channels: int = 1) -> list[Batch]:
 
 def images_like(template: Template, source: Any) -> np.ndarray:
     """A stack in the template's convention, from pictures or from what `load_data` reads."""
+    if hasattr(source, "detach") and template.convention.channels == 3 == source.ndim == len(
+        source
+    ):
+        source = source[None]  # A tensor of one image, with its channels first.
     items = source if isinstance(source, list) else [source]
     if any(is_one_picture(i, *template.specs) for i in items) and all(map(is_one_picture, items)):
         return np.array([pixels_for(template, item) for item in items])

@@ -24,7 +24,8 @@ def bring_to(convention: Convention, picture: np.ndarray) -> np.ndarray:
     if convention.channels == 1:
         picture = _framed_in_grey(picture, convention)
     elif convention.kind != "photos" and (box := _symbol_box(picture, convention)):
-        picture = with_margins(picture, box, convention)
+        top, bottom, left, right = box
+        picture = with_margins(picture[top:bottom, left:right], paper_colour(picture), convention)
     return fitted(picture, convention.size)
 
 
@@ -50,13 +51,10 @@ def _symbol_box(picture: np.ndarray, convention: Convention) -> tuple[int, ...] 
     return tuple(map(int, bounds(away > span / 8))) if plain else None
 
 
-def with_margins(picture: np.ndarray, box: Sequence[int], convention: Convention) -> np.ndarray:
-    """What lies in a box of a colour picture, on its background, with the convention's margins."""
-    top, bottom, left, right = box
-    symbol = picture[top:bottom, left:right]
+def with_margins(symbol: np.ndarray, paper: np.ndarray, convention: Convention) -> np.ndarray:
+    """A symbol in colour, on `paper` of that colour, with the convention's margins."""
     room = _room(symbol.shape[:2], convention)
-    planes = zip(np.moveaxis(symbol, 2, 0), paper_colour(picture), strict=True)
-    return np.dstack([np.pad(plane, room, constant_values=paper) for plane, paper in planes])
+    return np.dstack([np.pad(symbol[..., c], room, constant_values=paper[c]) for c in range(3)])
 
 
 def _room(shape: tuple[int, ...], convention: Convention) -> list[tuple[int, int]]:

@@ -9,15 +9,16 @@ import numpy as np
 
 from glyphlab import cores
 from glyphlab.data.labels.values import as_texts
-from glyphlab.data.picture_inputs import pixels_of
+from glyphlab.data.picture_inputs import pixels_for, pixels_of
 from glyphlab.data.sources import File
 from glyphlab.errors import GlyphlabError
-from glyphlab.imaging.convention import DETAIL
+from glyphlab.imaging.hues import tint_of
 from glyphlab.inference import Model
 from glyphlab.reading.options import ReadOptions
 
 UNREADABLE = "unreadable"
 _POOL, _FIRST_LOOK = 1500, 150  # Pictures that are clustered together.
+_UNLIKE_HUE = 100  # Levels.
 
 
 class Proposal(NamedTuple):
@@ -92,9 +93,7 @@ class _Symbols:
         template, images, proposals = self.model.template, {}, {}
         for at, picture in enumerate(pictures):
             try:
-                images[at] = template.prepare(
-                    pixels_of(picture, template.convention.spec.channels, DETAIL)
-                )
+                images[at] = pixels_for(template, picture)
             except GlyphlabError as error:
                 proposals[at] = _failed(error)
         if images:
@@ -155,7 +154,12 @@ def _features(images: np.ndarray, strokes: bool) -> np.ndarray:
     from glyphlab.steps.transforms.gradients import Gradients
     from glyphlab.steps.transforms.moments import Moments
 
-    return fit_transforms([Moments(), Gradients()] if strokes else [Gradients()], images)
+    shapes = fit_transforms([Moments(), Gradients()] if strokes else [Gradients()], images)
+    if images.ndim == 3:
+        return shapes
+    # Gradients do not see hue. A change of it weighs as much as an unlike shape.
+    tints = np.array([tint_of(image) for image in images]) / _UNLIKE_HUE
+    return np.hstack([shapes, tints * np.linalg.norm(shapes.std(axis=0))])
 
 
 def _clusters(features: np.ndarray) -> np.ndarray:

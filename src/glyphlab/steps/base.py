@@ -53,6 +53,7 @@ class Step:
     rules : what each parameter may be
     shape_in_ : (h, w) if fitted on grey images, (h, w, 3) if on colour ones, else (d,)
     pixel_range_ : the scale of input that is to become bytes, as the training images did
+    convention_ : what `train` brought large images to, if it did
     """
 
     takes: ClassVar[Literal["images", "anything"]] = "anything"
@@ -116,6 +117,8 @@ class Step:
         """`X` as the (n, d) uint8 or float32 rows that this fitted step's graph takes."""
         self.check_fitted()
         X, shape = _flatten(X)
+        if (own := getattr(self, "convention_", None)) and np.shape(X)[1] != own.spec.values:
+            X, shape = _at_working_size(np.reshape(X, (len(X), *(shape or [-1]))), own, self), None
         if shape and len(self.shape_in_) > 1 and shape != self.shape_in_:
             raise GlyphlabError(
                 f"The images are {shown_size(shape)}, but the model was fitted on "
@@ -133,6 +136,16 @@ class Step:
         if rows.dtype not in runners:
             runners[rows.dtype] = join([self], rows)
         return runners[rows.dtype].run(rows, ["out"])[0]
+
+
+def _at_working_size(images: np.ndarray, convention: Any, step: Step) -> np.ndarray:
+    """Flat bytes, from images as large as those that `train` was given."""
+    from glyphlab.data.load import load_data
+    from glyphlab.data.matching import Template
+
+    like = Template(convention)
+    data = load_data(images, like=like, label_column="none", pixel_range=step.pixel_range_)
+    return like.match(data).images.reshape(len(data), -1)
 
 
 def join(steps: Sequence[Step], rows: np.ndarray) -> Runner:

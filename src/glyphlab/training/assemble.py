@@ -28,6 +28,8 @@ def build_model(training: TrainingSet, outcome: Outcome, seed: int) -> Classifie
     estimator, found = outcome.estimator, outcome.estimate
     # It was fitted on bytes and class numbers, and must work with the user's scale and labels.
     first_step(estimator).pixel_range_ = training.data.pixel_range
+    if (convention := training.data.convention) and convention.original:
+        first_step(estimator).convention_ = convention
     last_step(estimator).classes_ = training.classes
     held = training.scored(found) if found else None
     stated = asdict(held.score) if held else {"accuracy": None, "images": 0}

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from glyphlab.data.colours import looks_grey
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.load import load_data
 from glyphlab.data.matching import Template
 from glyphlab.errors import GlyphlabError
-from glyphlab.imaging.hues import is_grey
 from glyphlab.inference import Model
 
 Note = Callable[..., None]
@@ -42,7 +42,7 @@ def load_unseen(
     if labelled:
         require_labels(data, "scored")
     matched = template.match(data)
-    if matched.spec.channels == 3 and all(map(is_grey, matched.images[:: 1 + len(data) // 20])):
+    if matched.spec.channels == 3 and looks_grey(matched):
         matched = matched.noting("the images are grey, but the model learned from colour")
     note(*matched.notes[len(data.notes) :])
     return matched

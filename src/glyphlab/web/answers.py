@@ -11,7 +11,6 @@ from glyphlab.data.picture_inputs import pixels_of
 from glyphlab.data.rows import MOST_HEIGHTS
 from glyphlab.data.tables.text import escaped
 from glyphlab.errors import GlyphlabError
-from glyphlab.imaging.convention import DETAIL
 from glyphlab.inference import Model
 from glyphlab.reading.ctc.recognizer import RowRecognizer
 from glyphlab.reading.options import ReadOptions
@@ -49,16 +48,19 @@ class Answerer:
             self._model.read(bar).to_dict()
 
     def prepare(self, pictures: list[Upload]) -> np.ndarray:
-        """(n, h, w): each picture as the model expects it."""
-        return np.array([self._model.template.prepare(g) for g in open_pictures(pictures, DETAIL)])
+        """Each picture as the model expects it."""
+        own = self._model.convention
+        opened = open_pictures(pictures, own.detail, own.channels)
+        return np.array([self._model.template.prepare(pixels) for pixels in opened])
 
     def as_they_are(self, pictures: list[Upload]) -> np.ndarray:
-        """(n, h, w): pictures that were prepared before. A second time might frame them anew."""
-        images, size = open_pictures(pictures, None), self._model.image_size
+        """Pictures that were prepared before. A second time might frame them anew."""
+        size = self._model.image_size
+        images = open_pictures(pictures, None, self._model.convention.channels)
         for (name, _), image in zip(pictures, images, strict=True):
-            if image.shape != size:
+            if image.shape[:2] != size:
                 raise GlyphlabError(
-                    f"{name} is {shown_size(image.shape)}, but a prepared image is "
+                    f"{name} is {shown_size(image.shape[:2])}, but a prepared image is "
                     f"{shown_size(size)}. Leave out prepared=true."
                 )
         return np.array(images)
@@ -77,7 +79,7 @@ class Answerer:
         return self._predict(self.prepare(pictures), [name for name, _ in pictures], show)
 
     def predict_pixels(self, body: bytes, show: bool) -> schemas.Predictions:
-        data = self._model.template.match(open_pixels(body, self._model.convention.spec))
+        data = self._model.template.match(open_pixels(body, self._model.template))
         return self._predict(data.images, [None] * len(data), show)
 
     def _predict(self, images: np.ndarray, files: list[Any], show: bool) -> schemas.Predictions:

@@ -64,6 +64,7 @@ def create_app(
             recipe=loaded.manifest.get("recipe"),
             classes=answerer.classes,
             image_size=loaded.image_size if loaded.classifies else None,
+            colour=loaded.classifies and loaded.convention.channels == 3,
             kind=loaded.convention.kind if loaded.classifies else "rows",
             validation=loaded.manifest.get("validation"),
             corrections=None if collection is None else len(collection),

@@ -13,13 +13,15 @@ Box = Annotated[
 Size = Annotated[tuple[int, int], Field(description="Height and width")]
 Row = Annotated[list[float], Field(fail_fast=True)]
 Grid = Annotated[list[Row], Field(fail_fast=True)]
+Grids = Annotated[list[Grid], Field(fail_fast=True)]
 
 
 class Pixels(BaseModel):
     model_config = ConfigDict(strict=True, allow_inf_nan=False, extra="forbid")
 
-    images: Row | Grid | Annotated[list[Grid], Field(fail_fast=True)] = Field(
-        description="Flat rows of the model's size, or grids of any one size; or just one of either"
+    images: Row | Grid | Grids | Annotated[list[Grids], Field(fail_fast=True)] = Field(
+        description="Flat rows of the model's size, or grids of any one size; or just one of "
+        "either. In colour, each pixel is red, green and blue"
     )
     pixel_range: tuple[float, float] | None = Field(
         None, description="Black and white, if the scale is not 0-255, 0-1 or -1 to 1"
@@ -128,6 +130,7 @@ class Description(BaseModel):
     recipe: str | None
     classes: list[Class]
     image_size: Size | None
+    colour: bool = Field(description="Whether the classifier takes red, green and blue")
     kind: Literal["strokes", "shapes", "photos", "rows"]
     validation: dict[str, Any] | None
     corrections: int | None = Field(description="How many are saved; null without --collect")

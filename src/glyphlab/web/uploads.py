@@ -18,11 +18,11 @@ from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset
 from glyphlab.data.formats.arrays import as_array, from_array
 from glyphlab.data.formats.picture_sets import open_one
+from glyphlab.data.matching import Template
 from glyphlab.data.options import LoadOptions, parse_range
 from glyphlab.data.rows import MOST_CHARACTERS
 from glyphlab.errors import GlyphlabError
 from glyphlab.imaging.decode import MAX_PIXELS
-from glyphlab.imaging.spec import ImageSpec
 from glyphlab.web.schemas import Pixels
 from glyphlab.wording import quoted, shown_size
 
@@ -153,13 +153,14 @@ def open_pictures(
     return opened
 
 
-def open_pixels(body: bytes, spec: ImageSpec) -> Dataset:
+def open_pixels(body: bytes, like: Template) -> Dataset:
     """The images in a JSON body: an object like `Pixels`, or only its list."""
     # Counted as text, since parsed values take many times the room.
     values = body.count(b",") + 1 - 2 * (b'"pixel_range"' in body)
     _check("values in JSON", max(values, body.count(b"[")))
     if body.lstrip().startswith(b"["):
         body = b'{"images":%b}' % body
+    spec = like.convention.spec
     d = spec.values
     expected = f'Expected {{"images": [...]}}, each a row of {d} numbers or a grid of rows.'
     if body.count(b":") > len(Pixels.model_fields):  # Objects take more room still.
@@ -173,9 +174,12 @@ def open_pixels(body: bytes, spec: ImageSpec) -> Dataset:
         place = "".join(f"[{at}]" for at in path if isinstance(at, int))
         raise GlyphlabError(f"{str(field)[:40]}{place}: {fault['msg']}. {expected}") from error
     array = as_array(given.images, "images")
-    if not array.size or not (array.ndim > 2 or array.shape == spec.shape or array.shape[-1] == d):
+    lengths = [one.height * one.width * channels for one in like.specs for channels in (1, 3)]
+    fits = array.shape == spec.size or array.shape[-1] in lengths
+    if not array.size or not (array.ndim > 2 or fits):
         raise GlyphlabError(f"images has the shape {shown_size(array.shape)}. {expected}")
     scale = given.pixel_range and parse_range(given.pixel_range)
-    data = from_array(array, "images", LoadContext(LoadOptions(pixel_range=scale), spec))
+    context = LoadContext(LoadOptions(pixel_range=scale), spec, like, channels=spec.channels)
+    data = from_array(array, "images", context)
     _check("images in JSON", len(data))
     return data

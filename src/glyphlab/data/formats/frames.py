@@ -1,6 +1,7 @@
 """DataFrames and Parquet files: a column for each pixel, or one column of whole images."""
 
 import json
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +19,9 @@ from glyphlab.data.tables.layout import chosen_label
 from glyphlab.data.tables.roles import read_table, with_columns
 from glyphlab.data.tables.table import ColumnTable
 from glyphlab.errors import GlyphlabError
+from glyphlab.wording import counted
+
+_Elsewhere = Callable[[str, int, str], Any]
 
 
 def from_frame(frame: Any, context: LoadContext) -> Dataset:
@@ -35,23 +39,49 @@ def from_frame(frame: Any, context: LoadContext) -> Dataset:
 def read_parquet(file: File, context: LoadContext) -> Dataset:
     """The images in a Parquet file, with the class names that Hugging Face stores in it."""
     content = parquet_table(file)
+    try:
+        features = json.loads(content.schema.metadata[b"huggingface"])["info"]["features"]
+        classes = {key: list(kind["names"]) for key, kind in features.items() if "names" in kind}
+    except (AttributeError, KeyError, TypeError, ValueError):
+        classes = {}
+    return from_arrow(content, file.name, classes, context)
+
+
+def from_arrow(
+    content: Any,
+    source: str,
+    classes: dict[str, list[Any]],
+    context: LoadContext,
+    elsewhere: _Elsewhere | None = None,
+) -> Dataset:
+    """The images in an Arrow table. `classes` has the names of some columns' labels.
+
+    A picture may be only a path. `elsewhere` finds it, given its column, row and path.
+    """
     columns = [_from_arrow(column) for column in content.columns]
-    table = ColumnTable(file.name, [name.strip() for name in content.column_names], columns)
+    for name, column in zip(content.column_names, columns, strict=True):
+        for row, item in enumerate(column if elsewhere and column.shape == (len(content),) else ()):
+            if not isinstance(item, dict):
+                break
+            if elsewhere and item.get("path") and item.get("bytes") is None:
+                item["bytes"] = elsewhere(name, row, item["path"])
+    table = ColumnTable(source, [name.strip() for name in content.column_names], columns)
     dataset = _from_columns(table, context)
     if dataset.labels is None or dataset.labels.dtype.kind != "i":
         return dataset
-    if (dataset.labels == -1).all():  # How Hugging Face marks labels that are withheld.
+    if (withheld := dataset.labels == -1).all():  # As Hugging Face marks them.
         return replace(dataset, labels=None).noting("all labels are -1, which means unlabelled")
-    label = chosen_label(file.name, table.names, table.width, context)
+    label = chosen_label(source, table.names, table.width, context)
     if label is None:
-        label = best_named(file.name, dict(enumerate(content.column_names)), LABELS)
-    try:
-        features = json.loads(content.schema.metadata[b"huggingface"])["info"]["features"]
-        names = list(map(str, features[content.column_names[label]]["names"]))
-    except (KeyError, TypeError, ValueError):
+        label = best_named(source, dict(enumerate(content.column_names)), LABELS)
+    if label is None and len(classes) == 1 and set(classes) <= set(content.column_names):
+        label = content.column_names.index(*classes)
+    if label is None or (names := classes.get(content.column_names[label])) is None:
         return dataset
-    plain = all(name == str(number) for number, name in enumerate(names))
-    return dataset if plain else replace(dataset, class_names=dict(enumerate(names)))
+    if withheld.any():
+        left = f"left out {counted(int(withheld.sum()), 'image')} with -1, which means unlabelled"
+        dataset = dataset.take(~withheld).noting(left)
+    return dataset.with_class_list(names)
 
 
 def _from_arrow(column: Any) -> np.ndarray:
@@ -59,6 +89,7 @@ def _from_arrow(column: Any) -> np.ndarray:
     from pyarrow import compute, types
 
     values, shape = column.combine_chunks(), [len(column)]
+    values = getattr(values, "storage", values)  # Of an extension type, such as Array2D.
     lists = (types.is_list, types.is_large_list, types.is_fixed_size_list)
     while any(is_list(values.type) for is_list in lists):
         lengths = compute.list_value_length(values).unique().to_pylist()

@@ -16,6 +16,7 @@ from glyphlab.data.dataset import Dataset, origins_in
 from glyphlab.data.labels.values import text_array
 from glyphlab.data.matching import Template, blank_images
 from glyphlab.data.sources import File, check_unpacked
+from glyphlab.data.stacks import as_images
 from glyphlab.data.working_size import how_framed, own_convention, sampled
 from glyphlab.errors import GlyphlabError
 from glyphlab.imaging.convention import DETAIL, Convention
@@ -25,7 +26,7 @@ from glyphlab.wording import counted
 _MANY = 1000  # Pictures, which repay importing OpenCV.
 _GLANCE = 200  # Pixels a side that show a picture's colours, and whether it is writing.
 
-Picture = tuple[str, Any]  # A name for messages, and a File, a picture file's bytes or a PIL image.
+Picture = tuple[str, Any]  # A name for messages; a File, a file's bytes, a PIL image or pixels.
 _Opener = Callable[[], IO[bytes]]
 
 
@@ -34,6 +35,8 @@ def open_one(picture: Picture, at_least: int | None = DETAIL, channels: int = 1)
     from glyphlab.imaging.decode import open_picture
 
     name, content = picture
+    if isinstance(content, np.ndarray):
+        return as_images(content[None], channels)[0]
     if not isinstance(content, File):
         encoded = content is None or isinstance(content, bytes | bytearray | memoryview)
         content = io.BytesIO(content or b"") if encoded else content

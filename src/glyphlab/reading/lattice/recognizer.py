@@ -1,13 +1,16 @@
 """Reading pictures with a classifier: candidates are found, judged one by one, and decoded."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 import numpy as np
 
 from glyphlab.errors import GlyphlabError
+from glyphlab.imaging.hues import with_channels
 from glyphlab.model.classifier import Classifier
 from glyphlab.model.status import Verdicts
+from glyphlab.reading.lattice.colour import Found, find_coloured_shapes, recut
 from glyphlab.reading.lattice.decoding import Edge, Hypothesis, Lattice, decode
 from glyphlab.reading.lattice.punctuation import punctuation
 from glyphlab.reading.lattice.shapes import find_shapes
@@ -24,10 +27,9 @@ _SMALL_SIGNS = (".", ",", "-", ":", "'", "\N{MIDDLE DOT}")
 
 
 class LatticeRecognizer:
-    channels = 1
-
     def __init__(self, model: Classifier, options: ReadOptions) -> None:
         self._model, self._options, self._convention = model, options, model.convention
+        self.channels = self._convention.channels
         if options.finder == "ink" and self._convention.kind != "strokes":
             raise GlyphlabError(
                 "--finder ink needs a model of strokes on a plain background, and this one was "
@@ -43,7 +45,7 @@ class LatticeRecognizer:
         self._pattern = options.compiled
 
     def read(self, pictures: Sequence[np.ndarray]) -> list[Reading]:
-        """A reading for each grey picture."""
+        """A reading for each picture."""
         lattices = self._lattices(pictures)
         images = [image for lattice in lattices for image in lattice.images]
         verdicts = self._model.judge(np.array(images or [self._paper()]))
@@ -57,19 +59,28 @@ class LatticeRecognizer:
         ]
 
     def _paper(self) -> np.ndarray:
-        return np.full(self._convention.size, self._convention.paper, np.uint8)
+        return np.full(self._convention.spec.shape, self._convention.paper, np.uint8)
 
     def _lattices(self, pictures: Sequence[np.ndarray]) -> list[Lattice]:
-        convention, options = self._convention, self._options
+        own, options = self._convention, self._options
+        convention, in_colour = replace(own, channels=1), own.channels == 3
+        pictures = [with_channels(picture[None], own.channels)[0] for picture in pictures]
+        greys = [with_channels(picture[None], 1)[0] for picture in pictures]
+
+        def coloured(lattice: Lattice, at: int, found: Found) -> Lattice:
+            return recut(lattice, pictures[at], own, found) if in_colour else lattice
+
         if options.cells:
             from glyphlab.reading.lattice.windows import find_cells  # SciPy is slow to import.
 
-            return [find_cells(grey, convention, options.cells) for grey in pictures]
+            lattices = (find_cells(grey, convention, options.cells) for grey in greys)
+            return [coloured(lattice, at, "cells") for at, lattice in enumerate(lattices)]
         found: dict[int, Lattice] = {}
         strips: dict[tuple[int, ...], list[int]] = {}
         may_stand_apart = options.finder == "auto" and convention.kind != "strokes"
-        for at, grey in enumerate(pictures):
-            if may_stand_apart and (lattice := find_shapes(grey, convention)):
+        find_apart = find_coloured_shapes if in_colour else find_shapes
+        for at, grey in enumerate(greys):
+            if may_stand_apart and (lattice := find_apart(pictures[at], own)):
                 found[at] = lattice
             elif options.finder == "tiles" or (
                 options.finder == "auto" and holds_tiles(grey, convention)
@@ -78,10 +89,11 @@ class LatticeRecognizer:
             else:
                 from glyphlab.reading.lattice.handwriting import find_writing
 
-                found[at] = find_writing(grey, convention, bool(self._small.any()))
+                lattice = find_writing(grey, convention, bool(self._small.any()))
+                found[at] = coloured(lattice, at, "apart")
         for places in strips.values():
-            stack = np.array([pictures[at] for at in places])
-            found.update(zip(places, find_tiles(stack, convention), strict=True))
+            tiled = find_tiles(np.array([greys[at] for at in places]), convention)
+            found |= {at: coloured(one, at, "tiles") for at, one in zip(places, tiled, strict=True)}
         return [found[at] for at in range(len(pictures))]
 
     def _reading(

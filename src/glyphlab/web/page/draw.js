@@ -19,7 +19,7 @@ let version = 0; // Counts changes.
 let subject = 0; // Counts those after which an earlier answer would be about something else.
 let opened = 0; // Counts the files that were given.
 
-const draws = () => !model || ["strokes", "rows"].includes(model.kind);
+const draws = () => !model || (["strokes", "rows"].includes(model.kind) && !model.colour); // The pen is black.
 const hasInput = () => Boolean(picture) || (draws() && !pad.isEmpty);
 
 watch(async () => {
@@ -41,7 +41,7 @@ function introduce() {
   const { name, classes, reads_rows, image_size, validation } = model;
   const facts = reads_rows
     ? ["reads rows of writing"]
-    : [`${classes.length} classes`, `${image_size.join("×")} pixels`];
+    : [`${classes.length} classes`, `${image_size.join("×")} pixels${model.colour ? " in colour" : ""}`];
   if (validation?.accuracy) facts.push(`${percent(validation.accuracy)} right ${reads_rows && image_size ? "on single symbols " : ""}in validation`);
   say("name", name);
   say("about", facts.join(" · "));
