@@ -1,10 +1,9 @@
 """Files that give a value for each image: labels, texts or groups."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
-from unicodedata import normalize
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from glyphlab.data.dataset import Dataset
 from glyphlab.data.formats.arrays import labelled
 from glyphlab.data.formats.binary import stored_array
 from glyphlab.data.labels.exports import export_of
+from glyphlab.data.labels.paths import match_rows
 from glyphlab.data.labels.records import Records, has_fields, records_in
 from glyphlab.data.labels.values import text_array, with_labels
 from glyphlab.data.sources import File
@@ -23,13 +23,6 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.wording import counted, listed, natural, quoted
 
 _HEADINGS = names.TEXTS + names.IDS + names.GROUPS + names.IMAGES
-# Ever less of a path may have to do: all of it, its last folder, its name, its stem.
-_PATH_FORMS: tuple[Callable[[tuple[str, ...]], object], ...] = (
-    lambda parts: parts,
-    lambda parts: parts[-2:],
-    lambda parts: parts[-1],
-    lambda parts: parts[-1].rpartition(".")[0] if names_picture(parts[-1]) else parts[-1],
-)
 
 
 class NotListed(GlyphlabError):
@@ -180,7 +173,7 @@ class Listing:
         ids = images.ids.tolist()
         if exact := self._exact_rows(ids):
             return exact
-        matches = [_match(ids, cells, images.from_pictures) for cells in self.columns]
+        matches = [match_rows(ids, cells, images.from_pictures) for cells in self.columns]
         ranks = {  # Labels may look like ids, but they repeat.
             (self._holds_ids(at), -rows.count(None), -at): at
             for at, rows in enumerate(matches)
@@ -245,28 +238,6 @@ def _header_row(rows: list[list[str]], count: int | None) -> int | None:
 def _counts(cells: list[str]) -> bool:
     """Whether the cells count up from 0 or from 1."""
     return all(cell == str(n) for n, cell in enumerate(cells, int(cells[:1] == ["1"])))
-
-
-def _path_parts(path: str) -> tuple[str, ...]:
-    """Cells lose their outer spaces, and macOS stores an accent apart from its letter."""
-    parts = map(str.strip, normalize("NFC", path).replace("\\", "/").split("/"))
-    return tuple(part for part in parts if part != ".") or ("",)
-
-
-def _match(ids: list[str], cells: list[str], are_files: bool) -> list[int | None]:
-    """For each id, the row that has it."""
-    if not are_files:
-        return list(map({cell: row for row, cell in enumerate(cells)}.get, ids))
-    own, paths = list(map(_path_parts, ids)), list(map(_path_parts, cells))
-    best: list[int | None] = [None] * len(ids)
-    for form in _PATH_FORMS:
-        keys, rows = list(map(form, own)), {form(path): row for row, path in enumerate(paths)}
-        unique = len(set(keys)) == len(keys) and len(rows) == len(set(paths))
-        if unique and (found := list(map(rows.get, keys))).count(None) < best.count(None):
-            best = found
-        if None not in best:
-            break
-    return best
 
 
 def with_label_file(dataset: Dataset, file: File, context: LoadContext) -> Dataset:
