@@ -161,6 +161,9 @@ def test_roboflows_splits():
         write({f"{split}/x.jpg": None, f"{split}/y.jpg": None, f"{split}/_classes.csv": listed})
     data = load_data("d")
     assert (data.labels.tolist(), data.test.labels.tolist()) == (["a", "b"], ["b", "a"])
+    write({"labels.csv": "file,label\ntrain/x.jpg,b\ntrain/y.jpg,a\n"})  # As review saves it.
+    assert load_data("d").labels.tolist() == ["b", "a"]
+    Path("d/labels.csv").unlink()
     write({"train/_classes.csv": "a,filename,b\n0,x.jpg,2"})
     with pytest.raises(GlyphlabError, match='line 2, column b: "2" is not 0 or 1'):
         load_data("d")

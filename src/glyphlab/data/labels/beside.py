@@ -56,6 +56,7 @@ def entries_beside(
     entries: dict[File, Entry] = {}
     strays = []
     lists = sorted(lists, key=lambda f: (not f.split, len(f.parts), not names.says_labels(f.base)))
+    lists.sort(key=lambda file: export_of(file) is not None)  # Review corrects one in labels.csv.
     lists_split = not any(splits.values()) and "train" in [file.split for file in lists]
     for file in lists:
         folder = file.parts[:-1]
