@@ -10,8 +10,9 @@ from glyphlab.recipes.table import STEPS
 from glyphlab.steps.distortions import shifted, warped
 
 RECIPES = {
-    **dict.fromkeys(["nzv", "contrast", "standardize", "minmax", "deskew", "loops"], "{} | svm"),
-    **dict.fromkeys(["moments", "pca"], "{} | svm"),
+    **dict.fromkeys(["nzv", "contrast", "deskew", "loops"], "{} | svm"),
+    **dict.fromkeys(["standardize", "minmax"], "{} | forest(5)"),
+    **dict.fromkeys(["moments", "pca", "tints", "patches"], "{} | svm"),
     **dict.fromkeys(["forest", "bagging", "adaboost", "boosting"], "{}(5)"),
     "mlp": "mlp(epochs=10)",
     "lenet": "lenet((4, 8), hidden=16, epochs=10, batch=20, augment=0.5)",
@@ -30,7 +31,7 @@ def tinted(digits):
     return (digits[0][:160, 2:-2, :, None] * inks[y, None, None]).round().astype(np.uint8), y
 
 
-@pytest.mark.parametrize("name", sorted(set(STEPS) - {"gradients", "quick"}))
+@pytest.mark.parametrize("name", sorted(set(STEPS) - {"gradients"}))
 def test_hue_alone_tells_classes_apart(name, tinted):
     x, y = tinted
     model = glyphlab.make(RECIPES.get(name, "{}").format(name)).fit(x[:100], y[:100])

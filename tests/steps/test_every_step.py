@@ -27,6 +27,7 @@ SMALL = {
     "quick": "quick(normalise=False)",
     "gradients": "gradients(directions=8, grid=4)",
     "moments": "moments(12)",
+    "patches": "patches(8, grid=2)",
     "mlp": "mlp(epochs=10)",
     "lenet": "lenet((4, 8), hidden=32, epochs=8, batch=25)",
     "cnn": "cnn(8, epochs=3)",
@@ -126,7 +127,7 @@ def test_every_parameter_has_a_rule_and_a_meaning(name):
 @pytest.mark.parametrize("name", [name for name in STEPS if "seed" in STEPS[name].defaults])
 def test_the_same_seed_gives_the_same_model(name, digits):
     x, y = digits[0][:150], digits[1][:150]
-    estimator = glyphlab.make(small(name), seed=3)
+    estimator = glyphlab.make(classifier_with(name), seed=3)
     with cores.limit(1):  # On a busy machine, a network would vary its threads.
         first, second = (clone(estimator).fit(x, y).predict_proba(digits[2][:50]) for _ in range(2))
     np.testing.assert_array_equal(first, second)

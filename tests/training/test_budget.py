@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 import glyphlab
+from glyphlab import cores
 from glyphlab.training import budgeting as budget
+from glyphlab.training import members
 from glyphlab.training.durations import parse_seconds
 
 
@@ -43,27 +45,42 @@ def hard(digits):
 @pytest.fixture
 def short_networks(monkeypatch):
     pytest.importorskip("torch")
-    monkeypatch.setattr(budget, "enough_epochs", lambda n, usual: 1)
-    monkeypatch.setattr(budget, "_LARGEST_WIDTH", 32)
+    monkeypatch.setattr(members, "usual_epochs", lambda n, shape: 1)
+    monkeypatch.setattr(members, "_LARGEST_WIDTH", 16)
+    monkeypatch.setattr(members, "_PACE_SECONDS", (0.1, 0.1))
 
 
-def test_a_vote_is_saved_as_one_file(hard, short_networks, monkeypatch):
-    monkeypatch.setattr(budget, "_log_loss", lambda *_: 0)
+@pytest.mark.parametrize(("surplus", "count"), [(1e9, 1), (1e-9, 5)])
+def test_a_vote_is_saved_as_one_file(hard, short_networks, monkeypatch, surplus, count):
+    monkeypatch.setattr(members, "_ENOUGH_SURPLUS", surplus)
     monkeypatch.setattr(budget, "_vote_weights", lambda *_: np.array([1.5, 0.5]))
     run = glyphlab.train(hard, budget="1h", out="run", report=False)
-    assert run["recipe"].startswith("vote(quick, cnn(") and "weights=(1.5, 0.5)" in run["recipe"]
-    quick, network = (member.class_scores(hard[0]) for member in run.estimator.members_)
-    wanted = (1.5 * quick + 0.5 * network).argmax(axis=1)
+    weights = ", ".join([f"{0.5 / count:g}"] * count)
+    assert run["recipe"].startswith("vote(quick, cnn(") and f"=(1.5, {weights})" in run["recipe"]
+    assert run["validation"]["images"] == 60 * count
+    quick, *networks = (member.class_scores(hard[0]) for member in run.estimator.members_)
+    wanted = (1.5 * quick + 0.5 * np.mean(networks, axis=0)).argmax(axis=1)
     np.testing.assert_array_equal(glyphlab.load_model("run").predict(hard[0]), wanted)
     assert not Path("run/model-so-far.onnx").exists()
+
+
+def test_a_network_is_scored_before_it_learns_the_late_rows():
+    pytest.importorskip("torch")
+    rng = np.random.default_rng(0)
+    x, y, late = rng.integers(256, size=(96, 12, 12)), np.arange(96) % 2, np.arange(48)
+    net = glyphlab.make("cnn(16, epochs=100, batch=16, augment=0, views=1)")
+    with cores.limit(1):
+        unseeing = net.fit_with_late_rows(x, y, None, late)
+    assert unseeing.score(x[48:], y[48:]) == 1 and unseeing.score(x[late], y[late]) < 0.7
+    assert net.score(x[late], y[late]) > 0.75
 
 
 def test_an_interrupted_run_leaves_a_model(hard, monkeypatch):
     def interrupted(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(budget, "_try_network", interrupted)
-    monkeypatch.setattr(budget, "_try_augmented_svm", interrupted)
+    monkeypatch.setattr(members, "networks", interrupted)
+    monkeypatch.setattr(members, "augmented_svm", interrupted)
     with pytest.raises(KeyboardInterrupt):
         glyphlab.train(hard, budget="1h", out="run")
     assert glyphlab.load_model("run/model-so-far.onnx").manifest["validation"]["accuracy"] > 0.8
@@ -85,16 +102,15 @@ def test_no_time_at_all_gives_what_no_budget_does(digits):
     assert "learned from every image, which took longer" in run["notes"][-1]
 
 
-@pytest.mark.parametrize(("fault", "note"), [(None, "far enough"), (MemoryError, "failed")])
-def test_a_long_run_that_is_starved_or_fails_leaves_quick(hard, monkeypatch, fault, note):
-    def final():
+@pytest.mark.parametrize(("fault", "note"), [(None, "does not support"), (MemoryError, "failed")])
+def test_a_long_run_that_is_starved_or_fails_leaves_quick(digits, monkeypatch, fault, note):
+    def starved(validator, left):
         if fault:
             raise fault
-        return "pca(1) | logistic"
+        trial, estimator = validator.learn("pca(1) | logistic(C=1e-9)")
+        return members.Member(trial, [estimator])
 
     monkeypatch.setattr(budget, "find_spec", lambda name: True)
-    monkeypatch.setattr(budget, "_try_network", lambda cv, *_: (cv.trial("svm"), final))
-    monkeypatch.setattr(budget, "_vote_weights", lambda *_: np.array([0, 1.0]))
-    run = glyphlab.train(hard, budget="1h", report=False)
+    monkeypatch.setattr(members, "networks", starved)
+    run = glyphlab.train((digits[0][:300], digits[1][:300]), budget="1h", report=False)
     assert run["recipe"] == "quick" and note in run["notes"][-1]
-    assert [row["recipe"] for row in run["budget"]["candidates"]] == ["quick", "svm"]

@@ -40,6 +40,8 @@ STEPS = {
     "gradients": Entry(
         "transforms.gradients:Gradients", {"grid": [5, 7, 9], "directions": [8, 16]}
     ),
+    "tints": Entry("transforms.tints:Tints", {"grid": [3, 6]}),
+    "patches": Entry("transforms.patches:Patches", {"count": [64, 128, 256]}),
     "pca": Entry("transforms.pca:PCA", {"components": [0.8, 0.85, 0.9, 0.95]}),
     "quick": Entry("classifiers.quick:Quick", {"components": [96, 192, 384], "C": [2, 8, 32]}),
     "svm": Entry("classifiers.svm.estimator:SVM", {"C": [1, 2, 5, 10, 30]}),

@@ -177,7 +177,7 @@ class Transform(Step):
         """How many random rows are enough to fit on; None for all."""
         return None
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Learn from (n, d) rows, or from (n, h, w) or (n, h, w, 3) images."""
         rows = self._start_fit(X)
         with cores.limit(None):

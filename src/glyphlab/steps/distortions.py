@@ -24,17 +24,24 @@ def warped(
     rng: np.random.Generator,
     degrees: float | np.ndarray = 0,
     elastic: float = 0,
+    zoom: float | np.ndarray = 1,
+    shift: float | np.ndarray = 0,
 ) -> np.ndarray:
-    """Turn anticlockwise, by one angle or one an image, and distort by about `elastic` pixels."""
+    """Turn anticlockwise and enlarge, by one amount or one an image, and then move and distort.
+
+    `shift` is (2, n) pixels across and down, and `elastic` is a deviation in pixels.
+    """
     n, h, w = images.shape[:3]
     angles = np.broadcast_to(np.radians(degrees, dtype=np.float32), n)[:, None, None]
+    zooms = np.broadcast_to(np.float32(zoom), n)[:, None, None]
     knots = rng.standard_normal((2, n, _KNOTS, _KNOTS), np.float32) * np.float32(elastic)
+    knots -= np.broadcast_to(np.float32(shift), (2, n))[..., None, None] / zooms
     down, across = (resampling(_KNOTS, side).astype(np.float32) for side in (h, w))
     y, x = (np.arange(side, dtype=np.float32) - (side - 1) / 2 for side in (h, w))
     out = np.empty_like(images)
 
     def warp(part: slice) -> None:
-        cos, sin = np.cos(angles[part]), np.sin(angles[part])
+        cos, sin = np.cos(angles[part]) / zooms[part], np.sin(angles[part]) / zooms[part]
         shift_x, shift_y = down @ knots[:, part] @ across.T
         from_x, from_y = cos * x - sin * y[:, None] + shift_x, sin * x + cos * y[:, None] + shift_y
         grid = np.stack([from_x * (2 / w), from_y * (2 / h)], axis=-1)

@@ -18,6 +18,10 @@ _ROOM = 1 / 5  # Of the largest source, for all the copies together.
 _MOST_COPIES = 30
 _COPY_WEIGHT = 0.15  # Any more, and together they would outvote the real neighbours of a kNN.
 _DEGREES = 25
+# How a photo may differ when it is taken again.
+ZOOM = 0.7, 1.1  # Less far in than out, since zooming in cuts the subject off.
+OFF_CENTRE = 0.15  # Of the side.
+TILT = 10  # Degrees.
 
 
 def with_copies(
@@ -37,6 +41,14 @@ def elastic_copies(images: np.ndarray, degrees: float, seed: int) -> np.ndarray:
     rng = np.random.default_rng(seed)
     turns = rng.uniform(-degrees, degrees, len(images))
     return warped(images, rng, turns, elastic=min(images.shape[1:3]) / 28)
+
+
+def reframed_copies(images: np.ndarray, seed: int) -> np.ndarray:
+    """Photos as if taken again, from further or nearer and with the subject off centre."""
+    rng, (n, h, w) = np.random.default_rng(seed), images.shape[:3]
+    zoom = np.exp(rng.uniform(*np.log(ZOOM), n))
+    shift = rng.uniform(-OFF_CENTRE, OFF_CENTRE, (2, n)) * [[w], [h]]
+    return warped(images, rng, rng.uniform(-TILT, TILT, n), zoom=zoom, shift=shift)
 
 
 def plan_copies(

@@ -23,7 +23,7 @@ def fit_with_folds(quick: Quick, problem: Problem, splits: list[Split]) -> list[
         (np.flatnonzero(np.isin(origins, train)), np.append(held, some))
         for (train, held), some in zip(splits, seen, strict=True)
     ]
-    folds = quick.fit_with_folds(grown.images, grown.y, grown.weights, asked)
+    folds = quick.fit_with_folds(grown.images, grown.y, grown.weights, grown.groups, asked)
     fit_seconds = (time.perf_counter() - start - sum(fold.seconds for fold in folds)) / len(folds)
     results = []
     for fold, some in zip(folds, seen, strict=True):

@@ -145,9 +145,10 @@ class Recording(TorchDispatchMode):
 def test_a_recorded_step_trains_as_the_step_itself(network, digits, monkeypatch):
     x, y = digits[0][:100], digits[1][:100]
     network = clone(network).set_params(device="cpu", validation=0.2)
-    expected = network.fit(x, y).details(), network.class_scores(x)
-    monkeypatch.setattr(devices, "repeated", lambda step, device: Recording(step))
-    assert network.fit(x, y).details() == expected[0]
+    with cores.limit(1):  # On a busy machine, a network would vary its threads.
+        expected = network.fit(x, y).details(), network.class_scores(x)
+        monkeypatch.setattr(devices, "repeated", lambda step, device: Recording(step))
+        assert network.fit(x, y).details() == expected[0]
     np.testing.assert_array_equal(network.class_scores(x), expected[1])
 
 

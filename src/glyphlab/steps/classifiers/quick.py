@@ -36,12 +36,15 @@ class Fold:
 class Quick(Classifier):
     """The default: moments | gradients | pca | svm, without moments where that does not help.
 
+    For colour images, tints and perhaps patches go beside the gradients, and linear discriminants
+    may replace the principal components.
+
     Parameters
     ----------
     normalise : whether to start with moments; 'auto' tries both on a sample of the training images
     components : how many principal components the SVM sees
     C : the SVM's cost of an error
-    seed : sets the trial's sample, the elastic copies for a small set, and the SVM's seed
+    seed : sets the trial's sample, the changed copies for a small set, and the SVM's seed
     enough : as for svm. It keeps the time in bounds on large sets whose classes overlap
     """
 
@@ -57,14 +60,16 @@ class Quick(Classifier):
     def _fit(self, examples: Examples) -> None:
         self._fit_with_folds(examples, [])
 
-    def fit_with_folds(self, X: Any, y: Any, weights: Any, splits: list[Split]) -> list[Fold]:
+    def fit_with_folds(
+        self, X: Any, y: Any, weights: Any, groups: Any, splits: list[Split]
+    ) -> list[Fold]:
         """Fit on all images. Also fit on the first rows of each split, and score its second ones.
 
         The work is shared, but nothing outside a split's first rows reaches its model. No weight
         may be 0.
         """
         with cores.limit(None):
-            return self._fit_with_folds(self._examples(X, y, weights, None), splits)
+            return self._fit_with_folds(self._examples(X, y, weights, groups), splits)
 
     def _fit_with_folds(self, examples: Examples, splits: list[Split]) -> list[Fold]:
         sides, folds = [rows for rows, _ in splits], {}
@@ -98,7 +103,8 @@ class Quick(Classifier):
     def _views(self, examples: Examples, sides: list[np.ndarray]) -> Iterator[tuple[int, View]]:
         images = examples.x.reshape(-1, *self.shape_in_)
         chooser = partial(choose, normalise=self.normalise, seed=self.seed)
-        return views(images, examples.y, sides, chooser, self.components, self.seed)
+        groups = np.arange(len(images)) if examples.groups is None else examples.groups
+        return views(images, examples.y, groups, sides, chooser, self.components, self.seed)
 
     def _svm(self) -> SVM:
         shortcuts: Any = {"tol": _TOLERANCE, "enough": self.enough, "screen": True}

@@ -45,8 +45,9 @@ class View:
 def views(
     images: np.ndarray,
     y: np.ndarray,
+    groups: np.ndarray,
     sides: list[np.ndarray],
-    choose: Callable[[np.ndarray, np.ndarray], Choice],
+    choose: Callable[..., Choice],
     components: int,
     seed: int,
 ) -> Iterator[tuple[int, View]]:
@@ -60,7 +61,7 @@ def views(
 
     def choose_for(side: np.ndarray) -> Choice:
         some = draw(side, _CHOICE_IMAGES)
-        return choose(images[some], y[some])
+        return choose(images[some], y[some], groups[some])
 
     alike = defaultdict(list)
     for number, choice in enumerate(list(cores.thread_map(choose_for, sides))):
@@ -74,7 +75,7 @@ def views(
         for part in cores.slices(len(members), at_once):
             numbers, steps = [number for number, _ in members[part]], members[0][1]
             chosen = [sides[number] for number in numbers]
-            found = _project(images, y, chosen, choice, steps, components, seed)
+            found = _project(images, y, groups, chosen, choice, steps, components, seed)
             yield from zip(numbers, found, strict=True)
 
 
@@ -103,6 +104,7 @@ def _fit_features(
 def _project(
     images: np.ndarray,
     y: np.ndarray,
+    groups: np.ndarray,
     sides: list[np.ndarray],
     choice: Choice,
     steps: list[Transform],
@@ -124,7 +126,8 @@ def _project(
     def fit(number: int) -> Runner:
         sample = samples[number]
         features = known if len(sides) == 1 else known[sampled.searchsorted(sample)]
-        return join([projections[number].fit(features, y[origins[sample]])], known)
+        own = origins[sample]
+        return join([projections[number].fit(features, y[own], groups[own])], known)
 
     projectors = list(cores.thread_map(fit, range(len(sides))))
     orders = [np.argsort(~own, kind="stable") for own in inside]

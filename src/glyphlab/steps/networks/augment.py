@@ -1,8 +1,12 @@
-"""Random changes to a whole batch of images at once. None of them mirrors an image."""
+"""Random changes to a whole batch of images at once."""
+
+import math
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+from glyphlab.steps.oversampling import OFF_CENTRE, TILT, ZOOM
 
 # The largest change of each kind at strength 1. Distances are in halves of the image's side.
 _ROTATION = 0.26  # Radians.
@@ -14,6 +18,8 @@ _ELASTIC = 0.02  # A standard deviation.
 _STROKE = 0.25  # Pixels on each side of a stroke.
 _BRIGHTNESS = 0.3
 _KNOTS = 5  # The elastic field blends this many random moves along each side.
+_CROP = 0.13
+_REFRAMED = 0.85  # The share of photos, at strength 1.
 
 
 class Augmenter:
@@ -37,11 +43,18 @@ class Augmenter:
             images += lift * _BRIGHTNESS
         return images.mul_((gain * _BRIGHTNESS).exp()).permute(0, 2, 3, 1).flatten(1)
 
+    def mirror(self, rows: Tensor, allowed: Tensor) -> Tensor:
+        """Swap left and right in half of the images for which that is `allowed`."""
+        images = rows.view(len(rows), *self._shape, -1)
+        chosen = allowed & (self._draw(1, len(rows)) > 0)
+        return torch.where(chosen[:, None, None, None], images.flip(2), images).flatten(1)
+
     def _draw(self, limit: float, *shape: int) -> Tensor:
         return self._fields.new_empty(shape).uniform_(-limit, limit, generator=self._generator)
 
-    def _warp(self, images: Tensor, strength: float) -> Tensor:
-        n, (height, width) = len(images), self._shape
+    def _field_weights(self, n: int, strength: float) -> Tensor:
+        """(n, 2, fields), for x and for y."""
+        height, width = self._shape
         turn, scale, aspect, shear, right, down = self._draw(strength, 6, n)
         # On a long strip, the same angle would swing the ends out of the frame.
         slant = min(height / width, width / height)
@@ -53,11 +66,43 @@ class Augmenter:
         to_y = [tall * sin * (width / height), tall * (shear * sin + cos), down * _SHIFT]
         affine = torch.stack(to_x + to_y, dim=1).view(n, 2, 3)
         elastic = self._draw(strength * _ELASTIC * 3**0.5, n, 2, _KNOTS**2)
-        grid = torch.cat([affine, elastic], dim=2) @ self._fields
+        return torch.cat([affine, elastic], dim=2)
+
+    def _warp(self, images: Tensor, strength: float) -> Tensor:
+        n, (height, width) = len(images), self._shape
+        weights = self._field_weights(n, strength)
+        grid = weights @ self._fields[: weights.shape[2]]
         if not self._plain:  # A photograph's edge goes on; a plain background is the padding, 0.
             grid.clamp_(-1, 1)
         grid = grid.view(n, 2, height, width).permute(0, 2, 3, 1)
         return functional.grid_sample(images, grid, align_corners=True)
+
+
+class PhotoAugmenter(Augmenter):
+    """Photos are cropped at whole pixels, which keeps them as sharp as new ones will be.
+
+    A share of them that rises with the strength is also turned, zoomed and moved off centre.
+    """
+
+    def __init__(self, shape: tuple[int, ...], plain: bool, generator: torch.Generator) -> None:
+        super().__init__(shape, False, generator)
+
+    def _field_weights(self, n: int, strength: float) -> Tensor:
+        height, width = self._shape
+        chosen = self._draw(0.5, n) + 0.5 < _REFRAMED * min(strength, 1) ** 2
+        amount = chosen * max(strength, 1.0)
+        turn, zoom, right, down = self._draw(1, 4, n)
+        low, high = map(math.log, ZOOM)
+        span = (amount * (zoom * (low - high) - low - high) / 2).exp()
+        turn = turn * amount * math.radians(TILT) * min(height / width, width / height)
+        cos, sin = turn.cos() * span, turn.sin() * span
+        reach = torch.where(chosen, 2 * OFF_CENTRE * amount * span, _CROP)
+        right, down = (
+            (move * reach * (side - 1) / 2).round() * 2 / (side - 1)
+            for move, side in ((right, width), (down, height))
+        )
+        affine = [cos, -sin * (height / width), right, sin * (width / height), cos, down]
+        return torch.stack(affine, dim=1).view(n, 2, 3)
 
 
 def restroke(images: Tensor, amounts: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """What the networks share as estimators. PyTorch is imported only to train."""
 
-from typing import Annotated, Any
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 
@@ -10,6 +11,9 @@ from glyphlab.steps.base import Classifier, Examples, sample_rows
 from glyphlab.steps.networks.layers import Architecture, Layer
 from glyphlab.steps.networks.plan import Augmentation, Plan, Scaling
 from glyphlab.steps.rules import NONE, number, one_of
+
+if TYPE_CHECKING:
+    from glyphlab.steps.networks.training import Trained
 
 DEVICE = one_of("auto", "cpu", "cuda", "mps")
 STRENGTH = number(0, 3)
@@ -67,26 +71,41 @@ class Network(Classifier):
     def _held_share(self) -> float | None:
         return self.validation
 
-    def _fit(self, examples: Examples) -> None:
-        name = type(self).__name__
+    def _scaling(self, sample: np.ndarray) -> Scaling:
+        return Scaling.around(self._offset(sample), sample)
+
+    def _architecture(self, sample: np.ndarray) -> Architecture:
         shape = self._image_shape() if self.takes == "images" else (self.n_features_in_,)
-        architecture = Architecture(shape, [*self._hidden_layers(), Layer(len(self.classes_))])
-        if architecture.parameters() > MAX_PARAMETERS:
+        return Architecture(shape, [*self._hidden_layers(), Layer(len(self.classes_))])
+
+    def _fit(self, examples: Examples) -> None:
+        split = self._split(examples)
+        self._train(examples, split, self._set_up(examples, split[0]))
+
+    def _set_up(self, examples: Examples, rows: np.ndarray) -> Plan:
+        """Settle the scaling and the layers, and plan how to train on these rows."""
+        sample = examples.x[sample_rows(rows, max(16, _SAMPLE_VALUES // self.n_features_in_))]
+        self.scaling_ = self._scaling(sample)
+        self.architecture_ = self._architecture(sample)
+        if (count := self.architecture_.parameters()) > MAX_PARAMETERS:
             raise GlyphlabError(
-                f"This {name} would have {architecture.parameters():,} parameters, and the limit "
+                f"This {type(self).__name__} would have {count:,} parameters, and the limit "
                 f"is {MAX_PARAMETERS:,}. Use smaller images or a smaller network."
             )
-        require("torch", "torch", f"Training {name}")
+        return self._plan(len(rows), sample)
+
+    def _train(
+        self, examples: Examples, split: tuple[np.ndarray, np.ndarray], plan: Plan
+    ) -> "Trained":
+        require("torch", "torch", f"Training {type(self).__name__}")
         from glyphlab.steps.networks.classifying import train
 
-        split = self._split(examples)
-        sample = examples.x[sample_rows(split[0], max(16, _SAMPLE_VALUES // self.n_features_in_))]
-        self.architecture_ = architecture
-        self.scaling_ = Scaling.around(self._offset(sample), sample)
-        plan = self._plan(len(split[0]), sample)
-        trained = train(architecture, plan, examples, self.scaling_, split, self.device, self.seed)
+        trained = train(
+            self.architecture_, plan, examples, self.scaling_, split, self.device, self.seed
+        )
         self.weights_, self.history_ = trained.weights, trained.history
         self.held_out_, self.kept_epoch_ = split[1], trained.kept["epoch"]
+        return trained
 
     def _split(self, examples: Examples) -> tuple[np.ndarray, np.ndarray]:
         share, groups = self._held_share(), examples.groups
@@ -118,7 +137,9 @@ class Network(Classifier):
 
     def emit(self, g: Graph, x: Value) -> Value:
         g.limit_batch(max(_PREDICTING_VALUES // self.architecture_.values_per_image(), 1))
-        scaled = (x.cast() - self.scaling_.offset) / self.scaling_.scale
+        scaled = self.scaling_.apply(
+            x.cast(), self.scaling_.offset, lambda v: v.reduce("Mean", 1), partial(g.op, "Sqrt")
+        )
         return self.architecture_.emit(g, scaled, self.weights_)
 
     def summary(self) -> str:

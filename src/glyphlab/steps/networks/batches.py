@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import torch
@@ -35,20 +36,28 @@ class Batches:
         device: torch.device,
     ) -> None:
         self.device = device
-        self.rows = training_rows
+        self.rows, self._new = training_rows, training_rows[:0]
         self._x = torch.from_numpy(np.require(examples.x, requirements="W")).to(device)
         self._y = torch.tensor(examples.y, device=device)
         weights = examples.weights / examples.weights[training_rows].mean()
         self._weights = torch.tensor(weights.astype(np.float32), device=device)
-        self._offset, self._scale = torch.tensor(scaling.offset, device=device), scaling.scale
+        self._offset, self._scaling = torch.tensor(scaling.offset, device=device), scaling
         self.per_epoch = math.ceil(len(training_rows) / largest)
         self.size = math.ceil(len(training_rows) / self.per_epoch)
         numbers = _CPU_CHUNK if device.type == "cpu" else _GPU_CHUNK
         self._chunk = self.size * max(1, numbers // (self.size * examples.x.shape[1]))
 
+    def add(self, rows: np.ndarray) -> None:
+        """Train on these rows too, from the next epoch."""
+        self._new = rows
+
     def epoch(self, rng: np.random.Generator) -> Iterator[tuple[Tensor, Tensor, Tensor]]:
         """Shuffled (x, y, weights), several batches at a time. Repeats of weight 0 fill the end."""
-        order = self._on_device(np.resize(rng.permutation(self.rows), self.size * self.per_epoch))
+        order, new = rng.permutation(self.rows), self._new
+        if len(new):  # They come early, since training may end within this epoch.
+            self.rows, self._new = np.append(self.rows, new), new[:0]
+            order = np.append(rng.permutation(np.append(order[: len(new)], new)), order[len(new) :])
+        order = self._on_device(np.resize(order, self.size * math.ceil(len(order) / self.size)))
         weights = self._weights[order]
         weights[len(self.rows) :] = 0
         for rows, part in zip(order.split(self._chunk), weights.split(self._chunk), strict=True):
@@ -69,4 +78,7 @@ class Batches:
         return torch.tensor(rows, device=self.device)
 
     def _scaled(self, rows: Tensor) -> Tensor:
-        return self._x.index_select(0, rows).float().sub_(self._offset).div_(self._scale)
+        x = self._x.index_select(0, rows).float()
+        return self._scaling.apply(
+            x, self._offset, partial(torch.mean, dim=1, keepdim=True), torch.sqrt
+        )

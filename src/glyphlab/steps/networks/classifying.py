@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,7 +13,7 @@ from torch.nn import functional
 from glyphlab import progress
 from glyphlab.steps.base import Examples
 from glyphlab.steps.networks import devices
-from glyphlab.steps.networks.augment import Augmenter
+from glyphlab.steps.networks.augment import Augmenter, PhotoAugmenter
 from glyphlab.steps.networks.batches import Batches
 from glyphlab.steps.networks.layers import Architecture, Weights
 from glyphlab.steps.networks.plan import Plan, Scaling
@@ -72,12 +73,26 @@ class _Classifying(Loop):
         self._batches, self._held, self._rng = batches, held, rng
         self._generator = torch.Generator(batches.device).manual_seed(int(rng.integers(2**32)))
         if plan.augmentation:
-            self._augment = Augmenter(architecture.shape, plan.augmentation.plain, self._generator)
+            kind = PhotoAugmenter if architecture.whitening else Augmenter
+            self._augment = kind(architecture.shape, plan.augmentation.plain, self._generator)
+            classes = np.arange(architecture.layers[-1].units)
+            mirrored = np.isin(classes, plan.augmentation.mirrored)
+            self._mirrored = torch.tensor(mirrored, device=batches.device)
+        self._before_rejoining: Weights | None = None
+
+    def finish(self, *arguments: Any) -> Trained:
+        trained = super().finish(*arguments)
+        return replace(trained, before_rejoining=self._before_rejoining)
 
     def _chunks(self) -> Iterator[Iterable[Batch]]:
         for x, y, weights in self._batches.epoch(self._rng):
-            chunk = (self._changed(x), self._dropout_factors(len(x)), y, weights)
+            chunk = (self._changed(x, y), self._dropout_factors(len(x)), y, weights)
             yield zip(*(part.split(self._plan.batch) for part in chunk), strict=True)
+            if self._is_time_to_rejoin():
+                return
+
+    def _is_time_to_rejoin(self) -> bool:
+        return self._before_rejoining is None and self._share_done() >= self._plan.rejoin
 
     def _typical(self) -> Iterable[Tensor]:
         return self._batches.typical()
@@ -88,21 +103,30 @@ class _Classifying(Loop):
         return losses(logits, y, self._plan) @ weights, right, weights.sum()
 
     def _validate(self) -> Scores:
-        return self._evaluate(self._held) if len(self._held) else {}
+        if self._plan.rejoin == math.inf:
+            return self._evaluate(self._held) if len(self._held) else {}
+        if self._is_time_to_rejoin():
+            self._before_rejoining = self.weights()
+            self._batches.add(self._held)
+        return {}
 
     def weights(self) -> Weights:
         # No loss has yet shown what the last step did.
         self._check(self._evaluate(self._batches.rows[:256])["loss"], self._loss_limit)
         return self._net.export()
 
-    def _changed(self, x: Tensor) -> Tensor:
+    def _changed(self, x: Tensor, y: Tensor) -> Tensor:
         if not self._plan.augmentation:
             return x
         epochs = self._plan.epochs
         if self._plan.seconds < math.inf:  # The pace so far tells how long the run will be.
             epochs = self._epochs_done() / self._share_done(ahead=0.5)
         strength = self._plan.augmentation.strength_for(epochs)
-        return self._augment(x, strength) if strength else x
+        if not strength:
+            return x
+        if self._plan.augmentation.mirrored:
+            x = self._augment.mirror(x, self._mirrored[y])
+        return self._augment(x, strength)
 
     def _dropout_factors(self, rows: int) -> Tensor:
         shares = self._net.dropout_shares

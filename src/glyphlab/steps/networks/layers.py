@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from glyphlab.graph.builder import Graph, Value
+from glyphlab.steps.networks.whitening import Whitening
 from glyphlab.steps.transforms.channels import channels_first
 
 Shape = tuple[int, ...]
@@ -81,10 +82,11 @@ class Architecture:
 
     shape: Shape
     layers: Sequence[Layer]
+    whitening: Whitening | None = None  # It comes first, and is not trained.
 
     def shapes(self) -> list[Shape]:
-        """The input's shape, then each layer's output's."""
-        shapes = [self.shape]
+        """The shape of the first layer's input, then of each layer's output."""
+        shapes = [self.whitening.output(self.shape) if self.whitening else self.shape]
         for layer in self.layers:
             shapes.append(layer.output(shapes[-1]))
         return shapes
@@ -124,6 +126,8 @@ class Architecture:
         """Logits for scaled float32 input: (n, d) rows, or (n, channels, h, w) for a map."""
         if len(self.shape) == 3 and not self.layers[-1].kernel:
             x = channels_first(x, self.shape)
+        if self.whitening:
+            x = self.whitening.emit(g, x)
         for layer, shape, (matrix, bias) in zip(self.layers, self.shapes(), weights, strict=False):
             before = x
             if len(shape) == 3:  # ONNX keeps channels first.

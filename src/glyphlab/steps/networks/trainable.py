@@ -55,6 +55,8 @@ class Trainable:
         self._moments = {i: self.vector.new_zeros(2, layers[i].units) for i in normalized}
         shares = [layer.dropout for layer in layers if layer.dropout for _ in range(layer.units)]
         self._restoring = False
+        if fixed := architecture.whitening:
+            self._whitening = torch.tensor(fixed.filters, device=device)
         self.dropout_shares = self.vector.new_tensor(shares)
 
     def logits(self, x: Tensor, keep: Tensor | None = None, blend: float | None = None) -> Tensor:
@@ -63,7 +65,12 @@ class Trainable:
         With `keep`, a factor for each unit that may be dropped, this is a training pass. With
         `blend`, the batch's statistics also take that share in those kept for predicting.
         """
-        x = (x.view(-1, *self.architecture.shape) if x.dim() == 2 else x).to(self.dtype)
+        x = x.view(-1, *self.architecture.shape) if x.dim() == 2 else x
+        if fixed := self.architecture.whitening:  # In float32, since it takes small differences.
+            x = x.permute(0, 3, 1, 2)
+            x = functional.conv2d(x, self._whitening, None, fixed.stride, fixed.padding)
+            x = x.permute(0, 2, 3, 1).contiguous()
+        x = x.to(self.dtype)
         for i, layer in enumerate(self.architecture.layers):
             before = x
             matrix = self.matrices[i].to(self.dtype)

@@ -30,11 +30,15 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Trained:
-    """`kept` is the entry of `history` at which `weights` were taken."""
+    """`kept` is the entry of `history` at which `weights` were taken.
+
+    `before_rejoining` are the last weights that had not seen the held-out rows.
+    """
 
     weights: Weights
     history: list[Scores]
     kept: Scores
+    before_rejoining: Weights | None = None
 
 
 class Loop:

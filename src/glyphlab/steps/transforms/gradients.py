@@ -8,7 +8,7 @@ from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Transform
 from glyphlab.steps.rules import POSITIVE, whole, with_parameters
 from glyphlab.steps.transforms.channels import grey
-from glyphlab.steps.transforms.resizing import resize, scaled_shape
+from glyphlab.steps.transforms.resizing import pooling, resize, scaled_shape
 
 _SIDES = (24, 64)  # Smaller images are enlarged first, and larger ones shrunk.
 
@@ -50,15 +50,9 @@ class Gradients(Transform):
         edges = g.op("Relu", g.op("Conv", g.op("Relu", g.op("Conv", images, slopes)), narrowing))
         # With the directions last, both poolings are wide matrix products.
         edges = g.op("Transpose", edges, perm=[0, 2, 3, 1]).reshape(h, w * self.directions)
-        bands = (self._pooling(h) @ edges).reshape(w, self.directions)
-        pooled = (self._pooling(w) @ bands).reshape(*self.shape_out_)
+        bands = (pooling(h, self.grid, self.blur) @ edges).reshape(w, self.directions)
+        pooled = (pooling(w, self.grid, self.blur) @ bands).reshape(*self.shape_out_)
         return g.op("Sqrt", pooled / g.op("Max", pooled.reduce("Sum", 1), 1e-30))
-
-    def _pooling(self, length: int) -> np.ndarray:
-        """(grid, length) Gaussian weights."""
-        places = (np.arange(length) + 0.5) * self.grid / length - 0.5
-        weights = np.exp(-0.5 * ((places - np.arange(self.grid)[:, None]) / self.blur) ** 2)
-        return np.where(weights > 1e-6, weights, 0)  # Tiny floats are slow to multiply.
 
 
 def _direction_filters(count: int) -> tuple[np.ndarray, np.ndarray]:

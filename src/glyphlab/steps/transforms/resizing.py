@@ -24,3 +24,10 @@ def resampling(old: int, new: int) -> np.ndarray:
     centres = (np.arange(new) + 0.5) * old / new - 0.5
     weights = np.maximum(0, 1 - abs(centres[:, None] - np.arange(old)) / max(1, old / new))
     return weights / weights.sum(axis=1, keepdims=True)
+
+
+def pooling(length: int, count: int, blur: float) -> np.ndarray:
+    """(count, length) Gaussian weights, whose deviation is `blur` times their distance apart."""
+    places = (np.arange(length) + 0.5) * count / length - 0.5
+    weights = np.exp(-0.5 * ((places - np.arange(count)[:, None]) / blur) ** 2)
+    return np.where(weights > 1e-6, weights, 0)  # Tiny floats are slow to multiply.
