@@ -5,6 +5,9 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 import glyphlab
+from glyphlab.graph.builder import Graph
+from glyphlab.graph.runner import Runner
+from glyphlab.steps.transforms import moments
 
 
 @pytest.fixture
@@ -121,3 +124,20 @@ def test_a_few_components_of_wide_data(rows, monkeypatch):
     np.testing.assert_allclose(
         quick.explained_variance_ratio_, exact.explained_variance_ratio_, 1e-3
     )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_resampling_is_bilinear_with_black_all_around(seed):
+    from scipy.ndimage import map_coordinates
+
+    rng = np.random.default_rng(seed)
+    image, (a, b, c, d, e) = rng.random((9, 13)), rng.uniform(-3, 3, 5)
+    g = Graph()
+    rows = g.input("rows", np.float32, ("n", image.size))
+    mapping = tuple(rows.take([0]) * 0 + float(term) for term in (a, b, c, d, e))
+    g.output("out", moments._resample(g, rows, image.shape, (7, 11), mapping))
+    (found,) = Runner(g.serialize(), 1).run(image.reshape(1, -1).astype(np.float32), ["out"])
+    y, x = np.indices((7, 11)).reshape(2, -1) - [[3], [5]]
+    places = [4 + d + e * y, 6 + a + b * x + c * y]
+    expected = map_coordinates(image, places, order=1, mode="grid-constant")
+    np.testing.assert_allclose(found[0], expected, atol=1e-5)

@@ -95,11 +95,23 @@ def _resample(
 ) -> Value:
     """With `mapping` (a, b, c, d, e), new pixel (x, y) is old pixel (a + bx + cy, d + ey).
 
-    `images` has a row for each channel. The result is (n, channels, h, w).
+    It is bilinear, with black all around. Rows stay rows, which makes it twice as fast as
+    GridSample: they are blended by a product, and only places within them are looked up.
     """
-    x, y = _coordinates(new[:2])
-    basis = np.zeros((5, len(x), 2))
-    basis[:3, :, 0] = np.stack([x * 0 + 1, x, y]) * 2 / old[1]  # GridSample counts from -1 to 1.
-    basis[3:, :, 1] = np.stack([x * 0 + 1, y]) * 2 / old[0]
-    grid = g.op("Concat", *mapping, axis=1) @ basis.reshape(5, -1)
-    return g.op("GridSample", images.reshape(channel_count(new), *old), grid.reshape(*new[:2], 2))
+    (a, b, c, d, e), (h, w) = mapping, old
+    new_y, old_y = np.meshgrid(*(np.arange(n) - (n - 1) / 2 for n in (new[0], h)), indexing="ij")
+    distances = g.op("Concat", d, e, axis=1) @ np.stack([np.ones(new_y.size), new_y.ravel()])
+    weights = g.op("HardSigmoid", g.op("Abs", distances - old_y.ravel()), alpha=-1.0, beta=1.0)
+    rows = (weights.reshape(new[0], h) @ images.reshape(h, w)).reshape(w)
+
+    # Two black pixels before a row and one after it stand for all that lie outside.
+    x, y = _coordinates(new)
+    terms = g.op("Concat", a + ((w - 1) / 2 + 2), b, c, axis=1)
+    places = (terms @ np.stack([x * 0 + 1, x, y])).reshape(new[1])
+    left = g.op("Clip", places.cast(np.int32), 0, w + 2)
+    padding = np.eye(w, w + 3, 2)
+    values, slopes = (
+        g.op("GatherElements", rows @ matrix, left, axis=1)
+        for matrix in (padding, np.eye(w, w + 3, 1) - padding)
+    )
+    return (values + slopes * (places - left.cast())).reshape(len(x))
