@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
 
 from glyphlab import cores, progress
 from glyphlab.graph.builder import Graph, Value
@@ -47,8 +46,9 @@ class Logistic(Classifier):
         weights = (examples.weights / examples.weights.sum()).astype(np.float32)
         # Two softmax columns share one model's weights, which halves their penalty.
         penalty = (2 if k == 2 else 1) / (self.C_ * examples.weights.sum())
-        centred = x - self.mean_
-        stretch = _preconditioner(sample_rows(centred, 2000), penalty, self.seed)
+        # Bytes are converted a part at a time, which is as fast as reading a copy in floats.
+        rows, offset = (x, self.mean_) if x.dtype == np.uint8 else (x - self.mean_, 0 * self.mean_)
+        stretch = _preconditioner(sample_rows(x, 2000) - self.mean_, penalty, self.seed)
 
         def unpack(flat: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
             table = flat.reshape(-1, k)
@@ -56,19 +56,25 @@ class Logistic(Classifier):
 
         def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
             coef, intercept = unpack(flat)
+            intercept -= offset @ coef
 
             def of_part(part: slice) -> tuple[float, np.ndarray, np.ndarray]:
-                logs = log_softmax(centred[part] @ coef + intercept, axis=1)
-                truth = np.arange(len(logs)), examples.y[part]
-                errors = np.exp(np.maximum(logs, -30))  # Tiny floats are slow to multiply.
-                errors[truth] -= 1
-                errors *= weights[part, None]
-                return -float(logs[truth] @ weights[part]), errors.T @ centred[part], errors.sum(0)
+                inputs = rows[part].astype(np.float32, copy=False)
+                # With the classes as rows, the softmax is several times faster.
+                scores = np.add((inputs @ coef).T, intercept[:, None], order="C")
+                scores -= scores.max(axis=0)
+                errors = np.exp(np.maximum(scores, -30))  # Tiny floats are slow to multiply.
+                totals, truth = errors.sum(axis=0), (examples.y[part], np.arange(len(inputs)))
+                errors *= weights[part] / totals
+                errors[truth] -= weights[part]
+                loss = (np.log(totals) - scores[truth]) @ weights[part]
+                return float(loss), inputs.T @ errors.T, errors.sum(axis=1)
 
-            results = zip(*cores.thread_map(of_part, cores.slices(len(x), 2048)), strict=True)
+            results = zip(*cores.thread_map(of_part, cores.slices(len(x), 1024)), strict=True)
             loss, slope, level = (np.sum(terms, axis=0, dtype=float) for terms in results)
+            slope -= np.outer(offset, level)
             loss += penalty / 2 * np.sum(coef * coef, dtype=float)
-            return loss, np.append(stretch(slope.T + penalty * coef), level)
+            return loss, np.append(stretch(slope + penalty * coef), level)
 
         losses = [np.inf]
 
