@@ -4,13 +4,15 @@ import shutil
 import subprocess
 import sys
 
+import cv2
 import numpy as np
+import onnxruntime
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 import glyphlab
 from glyphlab.graph import builder
-from glyphlab.steps.classifiers import knn
+from glyphlab.steps.classifiers import block_index, knn
 from glyphlab.training.assemble import assemble
 
 
@@ -30,6 +32,41 @@ def test_neighbours_are_exact_and_ties_go_to_the_earlier_image(monkeypatch, seed
     wanted = nearest(x, queries, k)
     np.testing.assert_array_equal(distances, wanted[0])
     np.testing.assert_array_equal(places, wanted[1])
+
+
+@pytest.fixture
+def indexed(monkeypatch):
+    """Even a few rows get an index, of small blocks."""
+    monkeypatch.setattr(block_index, "_FEWEST_ROWS", 0)
+    monkeypatch.setattr(block_index, "_BLOCK", 40)
+
+
+@pytest.mark.parametrize("kind", ["digits", "few images", "flat", "noise"])
+@pytest.mark.parametrize(("k", "count"), [(1, 1), (30, 60)])
+def test_skipping_blocks_changes_no_neighbour(indexed, digits, kind, k, count):
+    rng = np.random.default_rng(k)
+    rows = {
+        "digits": digits[0][:701].reshape(701, -1),
+        "few images": digits[0][rng.integers(9, size=701)].reshape(701, -1),
+        "flat": rng.integers(256, size=(701, 2), dtype=np.uint8).repeat(150, axis=1),
+        "noise": rng.choice([0, 255], (701, 300)).astype(np.uint8),
+    }[kind]
+    x, queries = rows[60:], rows[:count]
+    model = glyphlab.make(f"knn({k})").fit(x, np.arange(len(x)) % 3)
+    assert len(model.index_.places) == 17
+    np.testing.assert_array_equal(model.kneighbors(queries), nearest(x, queries, k))
+
+
+def test_a_saved_index_runs_in_opencv_and_on_an_empty_batch(indexed, digits):
+    x, y, queries = digits[0][:200], digits[1][:200], digits[2][:9]
+    model = glyphlab.make("knn").fit(x, y)
+    assemble(model, glyphlab.Dataset(x, y)).save("model.onnx")
+    session = onnxruntime.InferenceSession("model.onnx")
+    assert session.run(["probabilities"], {"images": x[:0]})[0].shape == (0, 10)
+    network = cv2.dnn.readNetFromONNX("model.onnx")
+    network.setInput(queries, "images")
+    expected = model.predict_proba(queries)
+    np.testing.assert_allclose(network.forward("probabilities"), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])

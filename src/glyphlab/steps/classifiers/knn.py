@@ -10,6 +10,7 @@ from glyphlab import cores
 from glyphlab.graph.builder import Graph, Value, check_size
 from glyphlab.graph.runner import Runner
 from glyphlab.steps.base import Classifier, Examples, Sweep
+from glyphlab.steps.classifiers.block_index import MOST_NEIGHBOURS, BlockIndex, worth_indexing
 from glyphlab.steps.classifiers.dot_products import (
     emit_signed_dots,
     emit_squared_norms,
@@ -46,15 +47,8 @@ class KNN(Classifier):
         advice = "knn stores every image. Put pca(40) before it, or use fewer images."
         check_size(x.size * (1 if exact(x) else 4) + 12 * len(x), "This knn model", advice)
         self.centre_ = None if exact(x) else column_means(x)  # Floats are precise near the origin.
-        rows = x if self.centre_ is None else x - self.centre_
-        blocks = cores.slices(len(x), max(_BLOCK, len(x) // _MOST_BLOCKS))
-
-        def store(part: slice) -> tuple[np.ndarray, np.ndarray]:
-            columns = rows[part].T.copy()
-            signed = (columns ^ 128).view(np.int8) if exact(rows) else columns
-            return signed, squared_norms(rows[part])
-
-        self.blocks_ = list(cores.thread_map(store, blocks))
+        self.rows_ = x.copy() if self.centre_ is None else x - self.centre_
+        self.index_ = BlockIndex(x) if worth_indexing(x) else None
         self.labels_ = examples.y.astype(np.int32)
         self.vote_weights_ = (examples.weights / examples.weights.max()).astype(np.float32)
 
@@ -98,24 +92,33 @@ class KNN(Classifier):
 
     def _emit_search(self, g: Graph, x: Value) -> tuple[Value, Value]:
         """Squared distances and places of the neighbours."""
+        if self.index_ is not None and x.is_bytes and self.k <= MOST_NEIGHBOURS:
+            return self.index_.emit(g, x, self.rows_, self.k)
         g.limit_batch(192)
         g.widen_batch(min(192, len(self.labels_) // 128))
-        stored = [g.constant(columns) for columns, _ in self.blocks_]
+        parts = cores.slices(len(self.rows_), max(_BLOCK, len(self.rows_) // _MOST_BLOCKS))
+        stored = [(g.constant(c), norms) for c, norms in cores.thread_map(self._block, parts)]
         if self.centre_ is None and x.is_bytes:
             found = emit_signed_dots(g, x, lambda dots: self._nearest(g, stored, dots))
             closeness, places = (part.reshape(min(self.k, len(self.labels_))) for part in found)
         else:
             x = x.cast() if self.centre_ is None else x.cast() - self.centre_
-            floats = [s if self.centre_ is not None else s.cast() + 128 for s in stored]
+            floats = [(c.cast() + 128 if self.centre_ is None else c, norms) for c, norms in stored]
             closeness, places = self._nearest(g, floats, lambda columns: x @ columns)
         return g.op("Max", emit_squared_norms(x, closeness.dtype) - closeness, 0), places
 
+    def _block(self, part: slice) -> tuple[np.ndarray, np.ndarray]:
+        """Those rows as columns, bytes less 128, and their squared lengths."""
+        columns = self.rows_[part].T.copy()
+        signed = (columns ^ 128).view(np.int8) if self.centre_ is None else columns
+        return signed, squared_norms(self.rows_[part])
+
     def _nearest(
-        self, g: Graph, stored: list[Value], dots: Callable[[Value], Value]
+        self, g: Graph, stored: list[tuple[Value, np.ndarray]], dots: Callable[[Value], Value]
     ) -> list[Value]:
         """The best of each block, then the best of those. TopK prefers the earlier of equals."""
         best, places, start = [], [], 0
-        for columns, (_, norms) in zip(stored, self.blocks_, strict=True):
+        for columns, norms in stored:
             products = dots(columns)
             closeness = (products - norms.astype(products.dtype)) + products
             values, indices = g.ops("TopK", 2, closeness, np.array([min(self.k, len(norms))]))
