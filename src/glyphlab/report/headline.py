@@ -41,18 +41,21 @@ def opening(run: ClassifierRun) -> Opening:
             errors=round(count * (1 - best["accuracy"])),
             images=count,
         )
-    balanced = {"balanced accuracy": percent(answers.confusion.macro_recall)}
+    first = ", first repeat" * run.repeated
+    balanced = {f"balanced accuracy{first}": percent(answers.confusion.macro_recall)}
     figures = {
         f"{run.part} accuracy": percent(score.accuracy),
         "95% interval": interval(score.accuracy_interval, 1, "\N{EN DASH}"),
         **(balanced if answers.uneven else {}),
         "wrong answers": f"{score.errors:,} of {score.images:,}",
-        "calibration error": percent(answers.confidence.calibration_error),
+        f"calibration error{first}": percent(answers.confidence.calibration_error),
     }
     texts: dict[str, Sequence[Text | Link]] = {
         "How good": [Text(" ".join(_how_good(run, answers, score)))],
         "How sure": [Text(" ".join(_how_sure(run, answers, score)))],
-        "What it confuses": [Text("In the first repeat: " * run.repeated + _confuses(answers))],
+        "What it confuses": [
+            Text(_confuses(answers) + " That is in the first repeat." * run.repeated)
+        ],
         "What to look at": findings.in_brief(run),
         "What to try next": list(islice(_advice(run, answers, score), 3)),
     }
@@ -73,8 +76,8 @@ def _how_good(run: ClassifierRun, answers: Scored, score: Score) -> Iterator[str
         how = f"answers, over all the repeats, for {how}"
     yield f"It is right on {score.images - score.errors:,} of {score.images:,} {how}."
     if answers.uneven:
-        mean = percent(answers.confusion.macro_recall)
-        yield f"The classes have {answers.uneven}; if each counts alike, it scores {mean}."
+        mean, first = percent(answers.confusion.macro_recall), " in the first repeat" * run.repeated
+        yield f"The classes have {answers.uneven}; if each counts alike, it scores {mean}{first}."
     baseline = answers.confusion.no_information_rate
     yield f"Always naming the commonest class would score {percent(baseline)}."
     if score.accuracy_interval[0] <= baseline < 1:
@@ -104,10 +107,12 @@ def _how_sure(run: ClassifierRun, answers: Scored, score: Score) -> Iterator[str
 def _confuses(answers: Scored) -> str:
     if not answers.score.errors:
         return "Nothing here: it made no mistake on these images."
+    if not (pairs := confusions(answers, named)):
+        return "None of the classes that it knows."
     found = answers.confusion
-    weakest = np.nanargmin(found.recall)
+    weakest = np.nanargmin(found.recall[: len(answers.classes)])
     return (
-        f"Most often it takes {confusions(answers, named)}. Its weakest class is "
+        f"Most often it takes {pairs}. Its weakest class is "
         f"{named(found.labels[weakest])}, of which it finds {percent(found.recall[weakest], 1)}."
     )
 
@@ -143,14 +148,19 @@ def _after_comparing(rows: list[Row]) -> Iterator[Text]:
         return
     best = recipes[0]
     which = "the winner" if best is rows[0] else "the best recipe"
-    yield Text(f"Train {which} on all the images with", f"-m {shlex.quote(best['recipe'])}")
+    yield Text(f"Train {which} on all the images with", _as_option(best["recipe"]))
     tied = (row for row in recipes if row is best or row.get("tied_with_best"))
     fast = min(tied, key=lambda row: row["fit_seconds"])
     saved = best["fit_seconds"] - fast["fit_seconds"]
     if saved > max(fast["fit_seconds"], _NOISE):
         times = f"{seconds(fast['fit_seconds'])} against {seconds(best['fit_seconds'])}"
         text = f"Or take one that is not measurably worse and trains faster ({times}):"
-        yield Text(text, f"-m {shlex.quote(fast['recipe'])}")
+        yield Text(text, _as_option(fast["recipe"]))
+
+
+def _as_option(recipe: str) -> str:
+    """A recipe takes either kind of quote, and a shell's own are hard to read when escaped."""
+    return "-m " + shlex.quote(recipe.replace("'", '"'))
 
 
 def _edges(tuning: Tuning) -> Iterator[str]:
@@ -170,5 +180,5 @@ def _about_robustness(run: ClassifierRun) -> Iterator[Text]:
         yield Text(
             f"{percent(worst.answers_changed, 0)} of its answers change with "
             f"{worst.name.lower()}. If your images will vary in that way, train with",
-            "-m " + shlex.quote(f"augment({run.recipe}, {remedy})"),
+            _as_option(f"augment({run.recipe}, {remedy})"),
         )

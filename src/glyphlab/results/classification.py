@@ -176,6 +176,9 @@ class ClassifierRun(Run):
         if self.selection:
             yield from self.selection.describe()
         if self.validation:
+            if self.repeated:
+                held = self.validation.score
+                yield f"In the first repeat, the best gets {held.errors:,} of {held.images:,} wrong."
             lines = self.validation.describe("Validation accuracy")
             yield from lines[1:] if self.candidates else lines  # The leaderboard has the first.
         elif self.data is not None:
@@ -190,9 +193,8 @@ class ClassifierRun(Run):
                 f"{task.name}: ROC area {decimal(task.roc_auc)}, average precision "
                 f"{decimal(task.average_precision)}; always no scores {percent(task.always_no)}",
             )
-        if self.answers and self.answers.score.errors:
-            first = ", in the first repeat" * self.repeated
-            yield titled("Most often taken", confusions(self.answers) + first)
+        if self.answers and (pairs := confusions(self.answers)):
+            yield titled("Most often taken", pairs)
 
     def find(self) -> Iterator[Finding]:
         if self.testing:
@@ -207,8 +209,8 @@ class ClassifierRun(Run):
         if self.training and self.overfits:
             yield Finding(
                 "overfitting",
-                f"The model gets {percent(self.training.accuracy)} of its training images right. "
-                "Regularise it, or give it more images or more varied ones.",
+                f"The model overfits, scoring {percent(self.training.accuracy)} on its training "
+                "images. Regularise it, or give it more images or more varied ones.",
             )
 
 
@@ -223,8 +225,10 @@ def _unscored_classes(held: Scored) -> Iterator[Finding]:
 
 
 def confusions(answers: Scored, name: Callable[[str], str] = str) -> str:
-    """The commonest mistakes in words."""
+    """The commonest mistakes in words, without the labels that the model does not know."""
+    known = answers.class_names
+    pairs = [pair for pair in answers.most_confused(len(known) + 3) if pair[0] in known][:3]
     return ", ".join(
         f"{name(true)} for {name(said)} ({counted(images, 'image')})"
-        for true, said, images in answers.most_confused(3)
+        for true, said, images in pairs
     )

@@ -42,8 +42,8 @@ def in_images(survey: Survey, ink_is_light: bool | None) -> Iterator[Finding]:
     ):
         if sets:
             text = (
-                f"{counted(spare(sets), noun)} in {source}, forming {counted(len(sets), 'set')} "
-                "with their originals. glyphlab keeps each set on one side of its splits."
+                f"{counted(spare(sets), noun)} in {source}, in {counted(len(sets), 'set')}. "
+                "glyphlab keeps each set on one side of its own splits."
             )
             yield Finding(kind, text, _sets(data, sets))
 
@@ -58,8 +58,10 @@ def in_classes(survey: Survey) -> Iterator[Finding]:
     ]
     if small:
         small.sort(key=lambda label: len(classes[label]))
-        names = listed((f"{survey.data.name_of(c)} has {len(classes[c]):,}" for c in small), 8)
-        text = f"The largest class of {source} has {counted(most, 'image')}, and {names}."
+        names = listed(
+            (f"class {survey.data.name_of(c)} has {len(classes[c]):,}" for c in small), 8
+        )
+        text = f"The largest class of {source} has {counted(most, 'image')}, but {names}."
         yield Finding("small-classes", text, _classes(survey, small))
     skipped = sum(last - first + 1 for first, last in survey.label_gaps)
     if 0 < skipped <= _SPARSE * (skipped + len(classes)):

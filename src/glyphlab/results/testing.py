@@ -76,8 +76,8 @@ def _unknown_labels(test: Scored) -> Finding:
     cases = [Case.of(test.data, row) for row in test.rows[test.truth < 0]]
     labels = listed(dict.fromkeys(case.label for case in cases), 8)
     text = (
-        f"The training data lacks the labels of {counted(len(cases), 'test image')} ({labels}), "
-        "which count as errors. Train on those labels too, or correct them."
+        f"The training data lacks these labels of the test images: {labels}. That costs "
+        f"{counted(len(cases), 'error')}, so train on them too, or correct them."
     )
     if known := len(test.rows) - len(cases):
         right = len(test.rows) - test.score.errors

@@ -17,11 +17,11 @@ from glyphlab.report.charts.kinds import (
     PixelMap,
     shaded,
 )
-from glyphlab.report.html.markup import Html, joined, picture, scrolling, tag
+from glyphlab.report.html.markup import Html, picture, scrolling, tag
 
 _GRID = 1000  # A line's points are rounded to this many places a side.
 _PIXELS_A_POINT = 4 / 3
-_UPRIGHT = 3  # Longer names stand on end above a matrix.
+_UPRIGHT, _TURNED = 3, 16  # Longer names stand on end above a matrix, and then give way to numbers.
 _LARGEST_MAP = 256
 
 
@@ -157,13 +157,9 @@ def _bars(chart: Bars) -> Html:
     widths = f"--names:min({names + 1}ch,50%);--figures:{min(texts, 7) + 1}ch"
     if not dotted:
         return tag("dl", rows, cls="bars", style=widths)
-    scale = tag("div", tag("dt"), tag("dd", _ticks(ruler.ticks(3)), cls="track scale"), tag("dd"))
-    return joined(
-        [
-            tag("dl", rows, scale, cls="bars dotted", style=widths),
-            tag("p", chart.axis.title, cls="under"),
-        ]
-    )
+    scale = tag("div", tag("dt"), tag("dd", _ticks(ruler.ticks(4)), cls="track scale"), tag("dd"))
+    bars = tag("dl", rows, scale, cls="bars dotted", style=widths)
+    return tag("div", bars, tag("p", chart.axis.title, cls="under"))
 
 
 def _matrix(chart: Matrix) -> Html:
@@ -174,13 +170,21 @@ def _matrix(chart: Matrix) -> Html:
         style += ";color:#fff" * chart.is_dark(row, column)
         title = None if row == column else f"{names[row]} taken for {names[column]}"
         cells[row][column] = tag("td", text, style=style, title=title)
-    turned = "turned" * (max(map(len, names)) > _UPRIGHT)
-    head = tag("tr", tag("td"), (tag("th", tag("span", n), scope="col") for n in names), cls=turned)
-    rows = (
-        tag("tr", tag("th", tag("span", name), scope="row"), Html("".join(own)))
-        for name, own in zip(names, cells, strict=True)
+    numbered = max(map(len, names)) > _TURNED
+    keys = [str(place) for place in range(1, len(names) + 1)] if numbered else names
+    head = (
+        tag("th", tag("span", key, cls="turned" * (len(key) > _UPRIGHT)), scope="col", title=name)
+        for key, name in zip(keys, names, strict=True)
     )
-    return scrolling(tag("table", tag("thead", head), tag("tbody", rows)), "matrix")
+    rows = (
+        tag("tr", tag("th", tag("span", name), numbered and tag("b", key), scope="row"), Html(own))
+        for key, name, own in zip(keys, names, map("".join, cells), strict=True)
+    )
+    # The cells' width in ems, by which print makes them fit the page.
+    ems = len(names) * max(2, 0.64 * max(map(len, chart.texts.values()), default=0) + 0.35)
+    parts = tag("thead", tag("tr", tag("td"), head)), tag("tbody", rows)
+    table = tag("table", parts, style=f"--ems:{ems + min(max(map(len, names)), _TURNED):.0f}")
+    return scrolling(table, "matrix")
 
 
 def _pixel_map(chart: PixelMap) -> Html:

@@ -18,7 +18,7 @@ from glyphlab.report.html.markup import (
 
 _TILE, _ROW = (56, 56), (672, 112)  # The most pixels of a picture.
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
-_WIDEST_TILE = 24  # In letters.
+_HALF_A_PHONE = 20  # In letters.
 _HALF_WIDTH = 12  # The classes, or the bars, of a chart that takes half a line.
 
 
@@ -106,7 +106,9 @@ def _table(table: b.Table) -> Html:
 
 
 def _tile(tile: Tile) -> Html:
-    texts = ("b", tile.caption), ("span", tile.detail), ("bdi", tile.source)
+    file, comma, line = tile.source.rpartition(", ")
+    source = [file, comma, tag("span", line)] if comma and line[-1:].isdigit() else tile.source
+    texts = ("b", tile.caption), ("span", tile.detail), ("bdi", source)
     caption = tag("figcaption", (tag(name, text) for name, text in texts if text))
     return tag("figure", picture(tile.image, _TILE), caption)
 
@@ -114,8 +116,8 @@ def _tile(tile: Tile) -> Html:
 def _tile_width(tiles: Sequence[Tile]) -> str:
     """Enough for the longest word of any caption, and for each text to take three lines or so."""
     texts = {text for tile in tiles for text in (tile.caption, tile.detail, tile.source)}
-    letters = max((max(longest_piece(text), len(text) // 3) for text in texts), default=0)
-    return f"--letters:{min(letters, _WIDEST_TILE)}"
+    needs = (max(longest_piece(text), min(len(text) // 3, _HALF_A_PHONE)) for text in texts)
+    return f"--letters:{max(needs, default=0)}"
 
 
 def _line(line: b.Line) -> Html:
@@ -136,7 +138,7 @@ def _as_symbol(symbol: str) -> Html:
 def _plot(plot: b.Plot) -> Html:
     chart, wide = plot.chart, False
     if isinstance(chart, Matrix):
-        wide = len(chart.names) + max(map(len, chart.names)) // 4 > _HALF_WIDTH
+        wide = len(chart.names) + max(map(len, chart.names)) // 5 > _HALF_WIDTH
     elif isinstance(chart, Bars):
         wide = len(chart.bars) > _HALF_WIDTH
     caption = tag("figcaption", tag("h4", plot.title), plot.caption)

@@ -18,7 +18,7 @@ from glyphlab.results.findings import Case, Finding
 from glyphlab.results.folders import FINDINGS
 from glyphlab.results.runs import Run
 
-_SHOWN, _SETS_SHOWN, _OF_A_SET = 24, 8, 6
+_SHOWN, _SETS_SHOWN, _OF_A_SET = 24, 12, 6
 _TO_CHECK = 100  # These are each to be looked at, and not only examples.
 _CHECKED = ("suspect-labels", "suspect-test-labels", "faults", "broken-pictures")
 

@@ -26,7 +26,7 @@ from glyphlab.validation.mistakes import SURE
 from glyphlab.validation.statistics import ConfusionStatistics
 from glyphlab.wording import counted, listed
 
-_CLASSES_SHOWN, _DOUBTS_SHOWN, _TAKEN_FOR = 10, 24, 5
+_CLASSES_SHOWN, _DOUBTS_SHOWN, _TAKEN_FOR = 10, 24, 4
 # The classes of a matrix: beside another; across a printed page; at all.
 _PAIRED, _WHOLE, _MOST = 12, 26, 150
 _ZOOM = 16

@@ -77,12 +77,7 @@ def model(run: ClassifierRun) -> Iterator[Block]:
 
 
 def _fit(run: ClassifierRun) -> Iterator[Block]:
-    if run.overfits:
-        yield Text(
-            "The model overfits: it does much better on its training images than on held-out "
-            "ones, so part of what it learned is particular to them."
-        )
-    elif run.validation:
+    if run.validation and not run.overfits:
         yield Text(
             "The gap from training to validation accuracy gives no sign of serious overfitting."
         )

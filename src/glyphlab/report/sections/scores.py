@@ -56,11 +56,11 @@ def confidence(run: ClassifierRun) -> Iterator[Block]:
 def one_class(run: ClassifierRun) -> Iterator[Block]:
     if run.answers is None or not (task := run.against_rest(run.answers)):
         return
-    label = task.label
+    label, first = task.label, " of the first repeat" * run.repeated
     yield Text(
-        f"Finding {named(task.name)} among the {run.part} images. Always saying no would score "
-        f"{percent(task.always_no)}, so judge the model by its precision (how many of those it "
-        "flags are right) and its recall (how many it finds)."
+        f"Finding {named(task.name)} among the {run.part} images{first}. Always saying no would "
+        f"score {percent(task.always_no)}, so judge the model by its precision (how many of those "
+        "it flags are right) and its recall (how many it finds)."
     )
     source = dict([*run.candidates.items()][:_CURVES_SHOWN]) or run.answers
     yield Plots(
@@ -99,7 +99,6 @@ def robustness(run: ClassifierRun) -> Iterator[Block]:
     if not (found := run.robustness):
         return
     text = f"Small changes to {counted(found.images, f'{found.part} image')}."
-    text += f" The example is {found.origin}."
     if found.part == "training":
         yield Text(
             f"{text} The model has seen them, so no accuracy is given, and new images will fare "
@@ -116,6 +115,7 @@ def robustness(run: ClassifierRun) -> Iterator[Block]:
         shares = [change.answers_changed, *[change.accuracy] * scored]
         rows.append([change.name, Tile(example), *(percent(share, 1) for share in shares)])
     yield Table(rows)
+    yield Text(f"The example is {found.origin}.")
 
 
 def statistics(run: ClassifierRun) -> Iterator[Block]:
