@@ -49,11 +49,13 @@ def tile(data: Dataset, row: int) -> Tile:
     return Tile(data.images[row], label, source=data.origin(row))
 
 
-def class_means(data: Dataset, count: int | None = None) -> list[Tile]:
-    return [
-        Tile(data.images[rows].mean(axis=0, dtype=np.float32).round().astype(np.uint8), name)
-        for name, rows in members(data)[:count]
-    ]
+def class_means(data: Dataset, classes: int | None = None, most: int | None = None) -> list[Tile]:
+    """Of the first `classes`, and of at `most` so many images of each."""
+    tiles = []
+    for name, rows in members(data)[:classes]:
+        images = data.images[rows[some_rows(len(rows), most)] if most else rows]
+        tiles.append(Tile(images.mean(axis=0, dtype=np.float32).round().astype(np.uint8), name))
+    return tiles
 
 
 def transforms(estimator: Any, data: Dataset, count: int) -> Strips:

@@ -29,8 +29,8 @@ def inspection_page(run: Any) -> str:
 
     sections = {
         "Findings": findings.in_full(run),
-        "Data": data.pictures(run.data),
-        "Other data": data.pictures(run.other),
+        "Data": data.surveyed(run.survey),
+        "Other data": data.surveyed(run.other_survey),
     }
     return _page(run, inspection.opening(run), sections)
 

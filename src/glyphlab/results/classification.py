@@ -178,7 +178,7 @@ class ClassifierRun(Run):
         if self.validation:
             if self.repeated:
                 held = self.validation.score
-                yield f"In the first repeat, the best gets {held.errors:,} of {held.images:,} wrong."
+                yield f"In the first repeat, the best has {held.errors:,} wrong of {held.images:,}."
             lines = self.validation.describe("Validation accuracy")
             yield from lines[1:] if self.candidates else lines  # The leaderboard has the first.
         elif self.data is not None:

@@ -22,6 +22,7 @@ _STROKE_NAMES = {  # For spreading the light parts, and for spreading the dark o
 # Fixed counts rather than a time limit, so that the same run gives the same figures.
 _TRAINING_IMAGES = 1000
 _CHANGED_IMAGES = 400
+_FEWEST_CHANGED = 100  # Without an accuracy the table is a rough guide, and may be quick.
 _MOST_PIXELS = 2**21
 
 
@@ -40,7 +41,8 @@ def probe(run: ClassifierRun) -> ClassifierRun:
         part, some, truth = "test", test.data.take(test.rows[places]), test.truth[places]
     elif data := run.unlabelled or run.data:
         part = "unlabelled" if run.unlabelled else "training"
-        some, truth = data.take(_some(data, len(data), _CHANGED_IMAGES)), None
+        count = min(max(len(data) // 4, _FEWEST_CHANGED), _CHANGED_IMAGES)
+        some, truth = data.take(_some(data, len(data), count)), None
     else:
         return run
     return replace(run, robustness=measure(scores, part, some, truth))

@@ -57,6 +57,11 @@ class Survey:
         return flat[[not np.ptp(images[row], axis=(0, 1)).any() for row in flat]]
 
     @cached_property
+    def flat_pixels(self) -> np.ndarray:
+        """(h, w) whether each pixel's grey has near-zero variance."""
+        return near_zero_variance(self.grey.reshape(len(self.data), -1)).reshape(self.data.size)
+
+    @cached_property
     def _hashes(self) -> np.ndarray:
         return image_hashes(self.data.images)
 
@@ -119,7 +124,6 @@ class Survey:
             }
             for label, rows in self.classes.items()
         ]
-        flat = near_zero_variance(self.grey.reshape(len(data), -1))
         return {
             "source": data.source,
             "images": len(data),
@@ -128,7 +132,7 @@ class Survey:
             "value_range": [int(data.images.min()), int(data.images.max())],
             "polarity": polarity(self.grey),
             "blank_images": len(self.blank),
-            "near_zero_variance_pixels": int(flat.sum()),
+            "near_zero_variance_pixels": int(self.flat_pixels.sum()),
             "classes": classes or None,
             "label_gaps": self.label_gaps,
             "duplicates": {

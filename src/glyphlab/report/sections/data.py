@@ -1,19 +1,22 @@
 """The images: those that were learned from, and those that were labelled by the model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 import numpy as np
 
+from glyphlab.data.analysis.survey import Survey
 from glyphlab.data.dataset import Dataset
 from glyphlab.report import anatomy, galleries
 from glyphlab.report.blocks import Block, Gallery, Heading, Link, Plot, Plots, Text
 from glyphlab.report.charts import data as charts
 from glyphlab.results.classification import ClassifierRun
+from glyphlab.validation.schemes import some_rows
 from glyphlab.wording import counted, shown_size
 
 _MEANS_SHOWN = 120
 _BARS_SHOWN = 2000
+_VALUES, _OF_A_CLASS = 2**22, 500  # A picture of variances or of means looks the same with more.
 
 
 def images(run: ClassifierRun) -> Iterator[Block]:
@@ -23,21 +26,26 @@ def images(run: ClassifierRun) -> Iterator[Block]:
     return pictures(data, anatomy.kept_pixels(first) if first else None)
 
 
+def surveyed(survey: Survey | None) -> Iterable[Block]:
+    return pictures(survey.data, ~survey.flat_pixels) if survey else ()
+
+
 def pictures(data: Dataset | None, kept: np.ndarray | None = None) -> Iterator[Block]:
     if data is None:
         return
     size = shown_size(data.size)
     yield Text(f"A random few of {counted(len(data), 'image')} of {size} ({data.source}).")
     yield Gallery(galleries.samples(data, 24))
-    verb = "would drop" if kept is None else "drops"
-    caption = f"Dark pixels vary most. The step nzv {verb} the peach ones."
-    shown = [Plot("Pixel variance", caption, charts.pixel_variance(data, kept))]
+    some = data.take(some_rows(len(data), max(_OF_A_CLASS, _VALUES // data.images[0].size)))
+    caption = "Dark pixels vary most" + f", among {len(some):,} images" * (len(some) < len(data))
+    caption += ". The step nzv drops the peach ones."
+    shown = [Plot("Pixel variance", caption, charts.pixel_variance(some, kept))]
     if data.labels is not None:
         counts = np.unique(data.labels, return_counts=True)[1]
         yield Heading("The mean image of each class")
         if len(counts) > _MEANS_SHOWN:
             yield Text(f"The first {_MEANS_SHOWN} of {len(counts):,} classes.")
-        yield Gallery(galleries.class_means(data, _MEANS_SHOWN))
+        yield Gallery(galleries.class_means(data, _MEANS_SHOWN, _OF_A_CLASS))
         caption = f"From {counts.min():,} to {counted(counts.max(), 'image')} in a class."
         if len(counts) <= _BARS_SHOWN:
             shown.insert(0, Plot("Images by class", caption, charts.class_shares(data)))
