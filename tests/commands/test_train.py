@@ -139,7 +139,7 @@ def test_near_copies_among_the_test_images_are_scored_apart(digits):
     run = train((digits[0][:100], y[:100]), test=(x, y))
     rest = np.mean(run.model.predict(x[100:]) == y[100:])
     assert run["test"]["near_copies"] == {"images": 100, "accuracy_without": rest}
-    assert "100 of the test images are near-copies" in str(run)
+    assert "Near-copies of training images: 100 test images" in str(run)
 
 
 def test_a_numpy_seed(digits):

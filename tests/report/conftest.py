@@ -1,5 +1,3 @@
-import shutil
-
 import matplotlib
 import numpy as np
 import pytest
@@ -28,12 +26,3 @@ def odd_run(digits, odd_names):
     data, test = dataset(*digits[:2]), dataset(*digits[2:])
     recipe = "contrast(0.5) | nzv | forest(trees=5)"
     return glyphlab.train(data, recipe, test=test, predict=test, verbose=False)
-
-
-@pytest.fixture
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (program := shutil.which("chromium")):
-        pytest.skip("needs chromium on the PATH")
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=program)

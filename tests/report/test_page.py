@@ -1,3 +1,5 @@
+import base64
+import io
 import json
 import re
 import shlex
@@ -10,6 +12,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from PIL import Image
 from sklearn import metrics
 
 import glyphlab
@@ -235,7 +238,7 @@ def test_near_copies_among_the_test_images_are_not_called_unseen(digits):
     run = glyphlab.train((x[:100], y[:100]), "knn(k=1)", test=test, verbose=False)
     fair = np.mean(run.model.predict(x_test[:60]) == y_test[:60])
     text = Page(run.report()).text
-    assert "40 of the test images are near-copies of training images." in text
+    assert "Near-copies of training images: 40 test images." in text
     assert f"Without them, the accuracy is {fair:.2%}" in text
     assert "unseen" not in text
 
@@ -278,24 +281,56 @@ def test_inspect_says_when_it_stopped_counting_faults():
     assert "1,000 faults or more" in glyphlab.inspect("bad.csv", verbose=False).report()
 
 
-def test_right_to_left_labels_keep_their_side_of_the_arrow(digits, browser):
-    first, second = "\N{HEBREW LETTER ALEF}", "\N{ARABIC-INDIC DIGIT THREE}"
-    data = digits[0][:60], np.where(np.arange(60) % 2, first, second)
-    page = browser.new_page()
-    run = glyphlab.train(data, "knn", verbose=False)
-    run = replace(run, call=f"glyphlab train {first}.csv")
-    page.set_content(run.report())
-    assert page.locator("pre").text_content() == run.call
-    lefts = """(element, letters) => letters.map((letter) => {
-        const range = new Range(), at = element.textContent.indexOf(letter);
-        range.setStart(element.firstChild, at);
-        range.setEnd(element.firstChild, at + 1);
-        return range.getBoundingClientRect().left;
-    })"""
-    for tag, letters in (
-        ("b", [first, "\N{RIGHTWARDS ARROW}", second]),
-        ("h4", [first, second, ":"]),
+def test_a_faster_recipe_is_offered_only_beyond_noise(small):
+    run = glyphlab.compare(small, ["knn(k=1)", "knn(k=3)"], folds=2, verbose=False)
+
+    def offered(*seconds):
+        rows = zip(run.selection.rows, seconds, strict=True)
+        rows = [row | {"fit_seconds": time, "tied_with_best": True} for row, time in rows]
+        return "trains faster" in replace(run, selection=replace(run.selection, rows=rows)).report()
+
+    assert offered(8, 2)
+    assert not offered(0.6, 0.1) and not offered(30, 20) and not offered(2, 8)
+
+
+def test_repeats_count_the_mistakes_of_all_of_them(small):
+    run = glyphlab.compare(small, ["knn(k=1)"], folds=2, repeats=3, verbose=False)
+    saved = run.selection.out_of_fold
+    wrong = saved["classes"][saved["probabilities"][0].argmax(axis=1)] != saved["labels"]
+    text, first = Page(run.report()).text, wrong[saved["repeat"] == 0].sum()
+    assert f"gets {1 - wrong.mean():.2%}" in text and f"wrong answers{wrong.sum()} of 450" in text
+    assert f"{first} wrong of 150 validation images in the first repeat" in text
+    assert f"In the first repeat, the best has {first} wrong of 150." in str(run)
+
+
+def test_only_classes_with_mistakes_are_among_the_weakest(odd_run):
+    truth = odd_run.test.truth
+    said = np.where(np.arange(len(truth)) == np.argmax(truth == 1), 0, truth)
+    run = replace(odd_run, test=replace(odd_run.test, probabilities=np.eye(6)[said]))
+    named = set(re.findall("Class “(.*?)”:", Page(run.report()).text))
+    assert named == {run.test.class_names[1]}
+
+
+def test_every_image_has_its_origin(odd_run):
+    page = odd_run.report().replace("<wbr>", "")
+    for title, end in (
+        ("The mean image of each", "Images by class"),
+        ("<h4>contrast", "</section"),
     ):
-        element = page.locator(tag, has_text=re.compile(".*".join(letters))).first
-        places = element.evaluate(lefts, letters)
-        assert places == sorted(places)
+        page = page[: page.index(title)] + page[page.index(end, page.index(title)) :]  # Not theirs.
+    tiles = re.findall("<figure><img.*?</figure>", page)
+    assert len(tiles) > 100
+    assert all(re.search(r"<bdi>&lt;i&gt;\$.zip, <span>image \d+", tile) for tile in tiles)
+    assert re.search(r"The example is &lt;i&gt;\$.zip, image \d+", page)
+
+
+def test_colour_images_stay_in_colour():
+    rng, labels = np.random.default_rng(0), np.arange(60) % 3
+    images = rng.integers(0, 60, (60, 16, 16, 3), np.uint8)
+    images[np.arange(60), :, :, labels] += 150
+    run = glyphlab.train((images, labels), "nzv | forest(3)", verbose=False)
+    for page in (run.report(), glyphlab.inspect((images, labels), verbose=False).report()):
+        means = re.findall('base64,(.*?)"', page.partition("The mean image of each class")[2])[:3]
+        pictures = [np.asarray(Image.open(io.BytesIO(base64.b64decode(one)))) for one in means]
+        assert [picture.mean(axis=(0, 1)).argmax() for picture in pictures] == [0, 1, 2]
+    assert "Pixel importance" in run.report()

@@ -1,4 +1,5 @@
 import io
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -90,6 +91,40 @@ def test_the_score_against_k_follows_the_best_trials():
         plots.score_against(TRIALS, "k")
 
 
+@pytest.mark.parametrize("values", [[0, 1e-5, 1e-4, 1e-3, 0.1], [0, *np.logspace(-6, 0, 12)]])
+def test_tuned_values_from_0_do_not_pile_up_and_the_winner_is_marked(values):
+    trials = [{"parameters": {"a": v}, "accuracy": 0.9 - abs(v - values[2])} for v in values]
+    ax = drawn(plots.score_against, trials, "a")
+    places = ax.transData.transform(ax.lines[0].get_xydata())
+    assert np.diff(places[:, 0]).min() > ax.bbox.width / 20
+    assert ax.get_xticklabels()[0].get_text() == "0"
+    assert legend(ax) == [f"winner: {values[2]:g}"]
+    assert ax.collections[-1].get_offsets().tolist() == [ax.lines[0].get_xydata()[2].tolist()]
+
+
+def test_the_winner_among_names_is_marked():
+    ticks = drawn(plots.score_against, TRIALS, "$x^$").get_yticklabels()
+    assert [tick.get_text() for tick in ticks] == ["$x^$", "b (winner)"]
+
+
+def test_each_of_many_long_names_is_shown_and_unlike_the_rest():
+    parts = itertools.product("ab", "cdefg", "hijkl", "mn")
+    names = [f"Speed limit {a}, in the dusk {b}, seen from {c} and {d} too" for a, b, c, d in parts]
+    ax = plots.confusion_matrix(glyphlab.confusion_statistics(np.eye(100), names))
+    pyplot.close()
+    for ticks in (ax.get_xticklabels(), ax.get_yticklabels()):
+        assert len({tick.get_text() for tick in ticks}) == 100
+        assert ticks[0].get_fontsize() >= 7
+    assert drawn(plots.error_rates, np.eye(201)).get_xlabel() == "Predicted (one in 2 is named)"
+
+
+@pytest.mark.parametrize("name", ["samples", "class_means", "pixel_variance"])
+def test_colour_images_are_drawn(name):
+    images = np.random.default_rng(0).integers(0, 256, (4, 6, 8, 3), np.uint8)
+    shown = drawn(getattr(plots, name), (images, [0, 1, 0, 1])).images[0].get_array()
+    assert shown.shape == ((6, 8) if name == "pixel_variance" else (6, 8, 3))
+
+
 def test_history_has_a_line_for_training_and_one_for_validation():
     ax = drawn(plots.history, EPOCHS)
     assert legend(ax) == ["training", "validation"]
@@ -153,7 +188,7 @@ def one_mistake(label, answer):
 
 def test_long_captions_and_titles_keep_both_names():
     (caption,) = drawn(plots.confident_mistakes, one_mistake("Pullover", "T-shirt/top")).texts
-    assert caption.get_text() == "Pullover\n→ T-shirt/top\n80%\nthe array, image\n1"
+    assert caption.get_text() == "Pullover\n→ T-shirt/top\n80%\nthe array, image 1"
     title = drawn(plots.confused_pairs, one_mistake("a" * 50, "b" * 50)).texts[0].get_text()
     assert title == f"“{'a' * 15}…{'a' * 14}” taken for “{'b' * 15}…{'b' * 14}”: 1 image"
 

@@ -179,7 +179,7 @@ def test_inspect_finds_conflicts_and_strays(digits):
         file.write("twin.png,X\n")
     run = glyphlab.inspect("rows", out="look", verbose=False)
     first, second, third = run["findings"]
-    assert "rows/lost.png" in first["examples"][0][0]["remark"]
+    assert (first["kind"], first["examples"][0][0]["origin"]) == ("no-label", "rows/lost.png")
     assert [case["origin"] for case in second["examples"][0]] == ["rows/r0.png", "rows/twin.png"]
     assert third["examples"] == [[{"origin": "rows/twin.png", "label": "X", "remark": 'has "X"'}]]
     assert "<bdi>rows/twin.png</bdi>" in run.report().replace("<wbr>", "")

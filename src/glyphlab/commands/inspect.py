@@ -49,7 +49,7 @@ def inspect(
             given |= {"labels": None, "class_names": None, "expect": first.spec.shape}
             second = both_splits(load_data(other, **given))
         keep(*first.notes, *(() if second is None else second.notes))
-        survey, other_survey = Survey(first), None if second is None else Survey(second)
+        survey, other_survey = Survey.of(first), None if second is None else Survey.of(second)
         run = Inspection(
             data=first,
             other=second,

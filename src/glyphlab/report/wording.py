@@ -8,6 +8,13 @@ ARROW = "\N{RIGHTWARDS ARROW}"
 
 _OPEN, _CLOSE = "\N{LEFT DOUBLE QUOTATION MARK}", "\N{RIGHT DOUBLE QUOTATION MARK}"
 _LEFT_TO_RIGHT = "\N{LEFT-TO-RIGHT MARK}"
+_JOINTS = re.compile(r"(?<=[/\\_|,=(])(?=\S)")
+_LONG = 14  # A shorter word always fits.
+
+
+def pieces(word: str) -> list[str]:
+    """The parts of a long path or name, between which it may take a new line."""
+    return _JOINTS.split(word) if len(word) > _LONG else [word]
 
 
 def named(name: object) -> str:

@@ -16,9 +16,9 @@ _SPARSE = 0.25  # Labels that skip more than this share of their range are not a
 _INKS = {True: "light on dark", False: "dark on light"}
 
 
-def in_images(survey: Survey, ink_is_light: bool | None) -> Iterator[Finding]:
-    """`ink_is_light` is the polarity that the images should have, if any."""
-    data, source = survey.data, survey.data.source
+def in_images(survey: Survey, usual: Survey) -> Iterator[Finding]:
+    """The images should have the polarity and the size that most of `usual` have."""
+    data, source, ink_is_light = survey.data, survey.data.source, usual.ink_is_light
     if sets := survey.conflicts:
         text = f"{counted(len(sets), 'set')} of equal images with different labels, in {source}."
         yield Finding("conflicting-labels", text, _sets(data, sets))
@@ -31,9 +31,9 @@ def in_images(survey: Survey, ink_is_light: bool | None) -> Iterator[Finding]:
             f"{_INKS[ink_is_light]} is usual."
         )
         yield Finding("inverted-images", text, _each(data, rows))
-    if len(rows := survey.odd_sizes):
-        sizes = data.origins["size"]
-        text = f"{counted(len(rows), 'picture')} of another size than the rest, in {source}."
+    if (size := usual.usual_size) is not None and len(rows := survey.not_of_size(size)):
+        sizes, wanted = data.origins["size"], shown_size(size.tolist())
+        text = f"{counted(len(rows), 'picture')} in {source} not of the usual {wanted}."
         cases = (Case.of(data, row, shown_size(sizes[row])) for row in rows)
         yield Finding("other-sizes", text, singly(cases))
     for kind, noun, sets in (

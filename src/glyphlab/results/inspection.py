@@ -37,27 +37,26 @@ class Inspection(Run):
         yield from faults("faults", text, self.faults)
         text = f"{counted(len(self.unreadable), 'picture')} that cannot be opened, and so"
         yield from faults("broken-pictures", f"{text} every command leaves out.", self.unreadable)
-        ink = self.survey.ink_is_light
-        yield from data_findings.in_images(self.survey, ink)
+        yield from data_findings.in_images(self.survey, self.survey)
         yield from data_findings.in_classes(self.survey)
         if self.other_survey and self.overlap:
             yield from data_findings.between(self.survey, self.other_survey, self.overlap)
-            yield from data_findings.in_images(self.other_survey, ink)
+            yield from data_findings.in_images(self.other_survey, self.survey)
 
     def figures(self) -> dict[str, Any]:
-        return self.survey.to_dict() | {
+        return self.survey.facts | {
             "faults": self.faults + self.unreadable,
-            "other": self.other_survey and self.other_survey.to_dict(),
+            "other": self.other_survey and self.other_survey.facts,
             "overlap": self.overlap and self.overlap.to_dict(),
         }
 
     def describe(self) -> Iterator[str]:
         if self.notes:
             yield from ("How it was read", *(f"  {note}" for note in self.notes), "")
-        yield from _describe_data(self.result, self.survey)
+        yield from _describe_data(self.survey)
         yield from _describe_classes(self["classes"] or [])
         if self.other_survey:
-            yield from ("", *_describe_data(self["other"], self.other_survey))
+            yield from ("", *_describe_data(self.other_survey))
             if (shared := self["overlap"])["exact"] is not None:
                 found = f"{shared['exact']:,} exact and {shared['near']:,} near"
                 yield _line("Overlap", f"{found} duplicates of images in {self.data.source}")
@@ -68,7 +67,8 @@ def _line(title: str, text: str) -> str:
     return f"  {titled(title, text)}"
 
 
-def _describe_data(facts: dict[str, Any], survey: Survey) -> Iterator[str]:
+def _describe_data(survey: Survey) -> Iterator[str]:
+    facts = survey.facts
     height, width = facts["image_size"]
     low, high = facts["value_range"]
     colour = ", in colour" * facts["colour"]

@@ -12,7 +12,7 @@ from glyphlab.data.analysis.overlap import equal_keys
 from glyphlab.data.analysis.survey import repeated
 from glyphlab.data.rows import RowSet
 from glyphlab.formatting import titled
-from glyphlab.results.findings import Cases, Finding, faults
+from glyphlab.results.findings import Case, Cases, Finding, faults, singly
 from glyphlab.results.rows import row_case
 from glyphlab.results.runs import Run
 from glyphlab.wording import counted, listed, quoted
@@ -28,6 +28,7 @@ class RowInspection(Run):
     other: RowSet | None
     groups: np.ndarray
     faults: list[str]
+    unlabelled_pictures: list[str]
 
     @cached_property
     def symbols(self) -> dict[str, int]:
@@ -36,6 +37,9 @@ class RowInspection(Run):
     def find(self) -> Iterator[Finding]:
         text = f"{counted(len(self.faults), 'fault')}. Every command leaves these pictures out."
         yield from faults("faults", text, self.faults)
+        if origins := self.unlabelled_pictures:
+            text = f"{counted(len(origins), 'picture')} without a text, and so left out."
+            yield Finding("no-label", text, singly(map(Case, origins)))
         data, other = self.data, self.other
         for rows in filter(None, (data, other)):
             yield from _conflicts(rows)

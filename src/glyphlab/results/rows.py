@@ -98,7 +98,7 @@ class ScoredRows:
     def aligned(self, at: int) -> list[tuple[str, str]]:
         return alignment(*map(self.alphabet.split, (self.readings[at].text, self.data.texts[at])))
 
-    def most_confused(self, count: int) -> list[tuple[str, str, int]]:
+    def most_confused(self, count: int | None) -> list[tuple[str, str, int]]:
         """The commonest edits: the true symbol or none, the one read or none, and how often."""
         edits = Counter((b, a) for at in self.wrong for a, b in self.aligned(at) if a != b)
         return [(*pair, times) for pair, times in edits.most_common(count)]
@@ -221,11 +221,7 @@ class RowRun(Run):
         if self.validation and not self.validation.helped:
             yield Finding("no-gain", _NOT_HELPED)
         if self.test:
-            yield from _unknown_symbols(self.test)
-        if self.validation and self.test:
-            held = self.validation.score
-            if surprise := Surprise.of(self.test.score, held.accuracy, held.accuracy_interval):
-                yield surprise.finding()
+            yield from _unlike_training(self.test, self.validation)
         if self.testing and (seen := self.testing.seen):
             text = "Left out of the score as being in the training data:"
             cases = singly(row_case(seen, at) for at in range(len(seen)))
@@ -240,7 +236,7 @@ def row_case(rows: RowSet, at: int, remark: str = "") -> Case:
     return Case(rows.origins[at], rows.texts[at], remark, rows.pictures[at])
 
 
-def _unknown_symbols(test: ScoredRows) -> Iterator[Finding]:
+def _unlike_training(test: ScoredRows, held: ScoredRows | None) -> Iterator[Finding]:
     known = {" ", *"".join(test.alphabet.symbols), *test.alphabet.separator}
     strays = {at: new for at, text in enumerate(test.data.texts) if (new := set(text) - known)}
     if strays:
@@ -249,3 +245,8 @@ def _unknown_symbols(test: ScoredRows) -> Iterator[Finding]:
             f"costs {counted(len(strays), 'test row')}. Train on such rows too, or correct them."
         )
         yield Finding("new-symbols", text, singly(row_case(test.data, at) for at in strays))
+    if held and (rest := [at for at in range(len(test.data)) if at not in strays]):
+        readings, texts = [test.readings[at] for at in rest], [test.data.texts[at] for at in rest]
+        score = score_texts(readings, texts, test.alphabet.symbols, 1, test.groups[rest])
+        if surprise := Surprise.of(score, held.score.accuracy, held.score.accuracy_interval):
+            yield surprise.finding("Without those rows, the" if strays else "The")

@@ -65,8 +65,8 @@ class Testing:
                 f"{counted(len(self.seen), 'test image')}, {percent(self.seen_accuracy)} right.",
                 pairs(data, twins, training),
             )
-        if (near := self.near_copies) and self.flattered:
-            text = f"{len(near.twins):,} of the test images are near-copies of training images."
+        if (near := self.near_copies) and len(near.twins):
+            text = f"Near-copies of training images: {counted(len(near.twins), 'test image')}."
             if near.accuracy_without is not None:
                 text += f" Without them, the accuracy is {percent(near.accuracy_without)}."
             yield Finding("nearly-leaked", text, pairs(data, near.twins, training))

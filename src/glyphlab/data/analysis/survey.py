@@ -20,7 +20,7 @@ from glyphlab.imaging.polarity import corners, has_light_ink, paper_of, plain_sh
 _EXAMPLES = 20
 _POLARITY_SAMPLE = 5000
 _PIXELS_AT_ONCE = 2**20
-_USUAL = 0.9  # Pictures have a usual size if this share of them has it.
+_USUAL = 0.9  # Pictures have a usual size if more than this share of them has it.
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,13 @@ class Survey:
     """Images are given by their places in `data`."""
 
     data: Dataset
+
+    @classmethod
+    def of(cls, data: Dataset) -> "Survey":
+        """With its `facts` worked out now, on the caller's threads and clock."""
+        survey = cls(data)
+        _ = survey.facts
+        return survey
 
     @cached_property
     def grey(self) -> np.ndarray:
@@ -89,13 +96,15 @@ class Survey:
         return [firsts[places] for places in repeated(self.groups[firsts])]
 
     @cached_property
-    def odd_sizes(self) -> np.ndarray:
-        """The pictures that had another size than nearly all the rest."""
+    def usual_size(self) -> np.ndarray | None:
+        """The (height, width) that nearly all its pictures had, before they were brought to one."""
         sizes = self.data.origins["size"]
-        pictures = np.flatnonzero(sizes[:, 0])
-        _, kinds, counts = np.unique(sizes[pictures] @ (2**31, 1), False, True, True)
-        usual = counts.max(initial=0)
-        return pictures[(counts[kinds] < usual) & (usual >= _USUAL * len(pictures))]
+        kinds, counts = np.unique(sizes[sizes[:, 0] > 0], axis=0, return_counts=True)
+        return kinds[counts.argmax()] if counts.max(initial=0) > _USUAL * counts.sum() else None
+
+    def not_of_size(self, size: np.ndarray) -> np.ndarray:
+        sizes = self.data.origins["size"]
+        return np.flatnonzero((sizes[:, 0] > 0) & (sizes != size).any(axis=1))
 
     @cached_property
     def ink_is_light(self) -> bool | None:
@@ -112,8 +121,9 @@ class Survey:
         found = [likely[part][_plain_ink(grey[likely[part]])[not light]] for part in parts]
         return np.concatenate([likely[:0], *found])
 
-    def to_dict(self) -> dict[str, Any]:
-        """Each count of duplicates leaves out one image of each set."""
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        """As JSON values. Each count of duplicates leaves out one image of each set."""
         data = self.data
         classes = [
             {

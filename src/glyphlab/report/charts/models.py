@@ -118,8 +118,8 @@ def _by_name(names: np.ndarray, y: np.ndarray, winner: list[int], parameter: str
     bars = []
     for name in dict.fromkeys(names.tolist()):
         own, won = y[names == name], name in names[winner]
-        text, colour = "winner, " * won + percent(own.max()), ORANGE if won else BLUE
-        bars.append(Bar(name, own.max(), text, colour, (own.min(), own.max())))
+        title, colour = (f"{name} (winner)", ORANGE) if won else (name, BLUE)
+        bars.append(Bar(title, own.max(), percent(own.max()), colour, (own.min(), own.max())))
     return Bars(Axis(f"Accuracy by {parameter}, from worst to best", "share"), bars)
 
 

@@ -154,7 +154,7 @@ def _bars(chart: Bars) -> Html:
         track = tag("dd", marks, cls="track", style=f"color:{bar.colour}")
         rows.append(tag("div", tag("dt", bar.name), track, tag("dd", bar.text)))
     names, texts = (max(len(getattr(bar, key)) for bar in chart.bars) for key in ("name", "text"))
-    widths = f"--names:min({names + 1}ch,50%);--figures:{min(texts, 7) + 1}ch"
+    widths = f"--names:min({names + 1}ch,50%);--figures:{texts + 1}ch"
     if not dotted:
         return tag("dl", rows, cls="bars", style=widths)
     scale = tag("div", tag("dt"), tag("dd", _ticks(ruler.ticks(4)), cls="track scale"), tag("dd"))

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import re
 from html import escape
 from typing import Any
 
@@ -10,10 +9,9 @@ import numpy as np
 from PIL import Image
 
 from glyphlab.progress import printable
-from glyphlab.report.wording import left_to_right
+from glyphlab.report.wording import left_to_right, pieces
 
-_JOINTS = re.compile(r"(?<=[/\\_|,=(])(?=\S)")  # Where a long path or name may take a new line.
-_LONG = 14  # A shorter word always fits.
+_NAMES, _VOID = {"cls": "class"}, ("img", "meta")
 
 
 class Html(str):
@@ -32,31 +30,19 @@ def tag(name: str, /, *content: Any, **attributes: Any) -> Html:
     return Html(f"<{name}{given}>" + ("" if name in _VOID else f"{joined(content)}</{name}>"))
 
 
-_NAMES, _VOID = {"cls": "class"}, ("img", "meta")
-
-
 def joined(content: Any) -> Html:
     if isinstance(content, Html):
         return content
     if not isinstance(content, str):
         return Html("".join(map(joined, filter(None, content))))
     text = left_to_right(printable(content))
-    words = ("<wbr>".join(escape(p, quote=False) for p in _pieces(w)) for w in text.split(" "))
+    words = ("<wbr>".join(escape(p, quote=False) for p in pieces(w)) for w in text.split(" "))
     return Html(" ".join(words))
 
 
 def verbatim(text: str) -> Html:
     """Without marks of direction, which would be copied into the shell with it."""
     return Html(escape(printable(text)))
-
-
-def longest_piece(text: str) -> int:
-    """How many letters must fit on a line for `text` to break only between its parts."""
-    return max((len(piece) for word in text.split() for piece in _pieces(word)), default=0)
-
-
-def _pieces(word: str) -> list[str]:
-    return _JOINTS.split(word) if len(word) > _LONG else [word]
 
 
 def picture(pixels: np.ndarray, most: tuple[int, int], exact: bool = False) -> Html:

@@ -9,12 +9,12 @@ from glyphlab.report.galleries import Tile
 from glyphlab.report.html import charts
 from glyphlab.report.html.markup import (
     Html,
-    longest_piece,
     picture,
     scrolling,
     tag,
     verbatim,
 )
+from glyphlab.report.wording import pieces
 
 _TILE, _ROW = (56, 56), (672, 112)  # The most pixels of a picture.
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -116,7 +116,8 @@ def _tile(tile: Tile) -> Html:
 def _tile_width(tiles: Sequence[Tile]) -> str:
     """Enough for the longest word of any caption, and for each text to take three lines or so."""
     texts = {text for tile in tiles for text in (tile.caption, tile.detail, tile.source)}
-    needs = (max(longest_piece(text), min(len(text) // 3, _HALF_A_PHONE)) for text in texts)
+    needs = [len(piece) for text in texts for word in text.split() for piece in pieces(word)]
+    needs += [min(len(text) // 3, _HALF_A_PHONE) for text in texts]
     return f"--letters:{max(needs, default=0)}"
 
 

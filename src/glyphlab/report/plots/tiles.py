@@ -1,5 +1,6 @@
 """Images in rows, each with its caption and where it came from."""
 
+import re
 import textwrap
 
 import numpy as np
@@ -8,10 +9,10 @@ from matplotlib.axes import Axes
 from glyphlab.progress import printable
 from glyphlab.report.galleries import Strips, Tile
 from glyphlab.report.plots.canvas import LITERAL, axes, short, told_apart
-from glyphlab.report.wording import ARROW, left_to_right, rewrite_names
+from glyphlab.report.wording import ARROW, left_to_right, pieces, rewrite_names
 
 _LINE = 0.14  # The height of a line of a caption, as a share of a tile's side.
-_CAPTION_LETTERS, _SOURCE_LETTERS, _SOURCE_LINES = 15, 17, 3
+_CAPTION_LETTERS, _SOURCE_LETTERS, _SOURCE_LINES = 15, 18, 3
 
 
 def draw_tiles(tiles: list[Tile], ax: Axes | None) -> Axes:
@@ -57,6 +58,17 @@ def _caption(tile: Tile, brief: dict[str, str]) -> list[str]:
     lines = [first, *(f"{ARROW} {name}" for name in rest)]
     if len(tile.caption) <= _CAPTION_LETTERS:
         lines = [" ".join(lines)]
-    source, most = printable(tile.source), _SOURCE_LETTERS * _SOURCE_LINES
-    source = source if len(source) <= most else "\N{HORIZONTAL ELLIPSIS}" + source[1 - most :]
-    return list(filter(None, [*lines, tile.detail, *textwrap.wrap(source, _SOURCE_LETTERS)]))
+    return list(filter(None, [*lines, tile.detail, *_wrapped(printable(tile.source))]))
+
+
+def _wrapped(source: str) -> list[str]:
+    lines = [""]
+    for piece in (piece for word in re.split("(?<=, )", source) for piece in pieces(word)):
+        if len(lines[-1] + piece) > _SOURCE_LETTERS:
+            lines += textwrap.wrap(piece, _SOURCE_LETTERS, drop_whitespace=False)
+        else:
+            lines[-1] += piece
+    lines = [line.strip() for line in lines if line]
+    if len(lines) > _SOURCE_LINES:
+        lines[-_SOURCE_LINES] = "\N{HORIZONTAL ELLIPSIS}" + lines[-_SOURCE_LINES]
+    return lines[-_SOURCE_LINES:]

@@ -24,7 +24,7 @@ from glyphlab.results.rows import REVIEW_TARGETS, RowRun, ScoredRows
 from glyphlab.validation.schemes import some_rows
 from glyphlab.wording import counted
 
-_SHOWN = 60
+_SHOWN, _EDITS_SHOWN = 60, 12
 _SYMBOL_NAMES = {"": "nothing", " ": "a space"}
 
 
@@ -77,8 +77,10 @@ def mistakes(run: RowRun) -> Iterator[Block]:
 
 def confusions(run: RowRun) -> Iterator[Block]:
     if (found := run.answers) and found.wrong:
-        names = _SYMBOL_NAMES
-        rows = [[names.get(a, a), names.get(b, b), f"{n:,}"] for a, b, n in found.most_confused(12)]
+        names, edits = _SYMBOL_NAMES, found.most_confused(None)
+        rows = [[names.get(a, a), names.get(b, b), f"{n:,}"] for a, b, n in edits[:_EDITS_SHOWN]]
+        if len(edits) > len(rows):
+            yield Text(f"The {len(rows)} commonest of {len(edits):,} kinds of mistake.")
         yield Table([["The text has", "It was read as", "Times"], *rows])
 
 

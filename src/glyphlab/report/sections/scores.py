@@ -62,6 +62,8 @@ def one_class(run: ClassifierRun) -> Iterator[Block]:
         f"score {percent(task.always_no)}, so judge the model by its precision (how many of those "
         "it flags are right) and its recall (how many it finds)."
     )
+    if len(run.candidates) > _CURVES_SHOWN:
+        yield Text(f"The curves are of the best {_CURVES_SHOWN} of {len(run.candidates)} recipes.")
     source = dict([*run.candidates.items()][:_CURVES_SHOWN]) or run.answers
     yield Plots(
         [
