@@ -165,7 +165,7 @@ def open_all(
                     opened.append(at)
                     sizes.append(size)
                     changed += was_changed
-                elif context.faults is None and context.unreadable is not None and len(images) > 1:
+                elif context.unreadable is not None and len(images) > 1:
                     context.unreadable.append(fault := outcome)
                 else:
                     context.fault(fault := outcome)
