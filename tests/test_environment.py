@@ -36,6 +36,18 @@ def test_telemetry_is_turned_off_after_an_earlier_import_unless_the_user_chose(v
     assert run(code, **variables) == expected
 
 
+def test_the_default_training_imports_no_slow_library(kaggle):
+    """But for a first run, which compiles. The report is included."""
+    glyphlab.train("train.csv", report=False)
+    code = """import atexit, sys; from glyphlab.cli import main
+atexit.register(lambda: print(*sys.modules))
+main(["train", "train.csv", "--predict", "test.csv", "--out", "run"])"""
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    slow = {"sklearn", "scipy", "numba", "onnx", "matplotlib", "pandas", "pydantic", "torch"}
+    assert "llvmlite" in loaded and not slow & loaded
+    assert Path("run/report.html").exists()
+
+
 def test_training_with_no_folder_for_any_cache():
     """Files stand where the folders would be made, since root can write to a read-only folder."""
     ignore = shutil.ignore_patterns("__pycache__")
