@@ -2,15 +2,27 @@
 
 import os
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import onnxruntime
 
 from glyphlab import cores, progress
 
+_SMALL_GRAPH = 2**18  # Bytes. Each fold builds the same graph of features, to run it only briefly.
+
 
 def open_session(model: bytes) -> onnxruntime.InferenceSession:
     """A single-threaded session. Threads that share it, a batch each, keep their data in cache."""
+    return _kept_session(model) if len(model) < _SMALL_GRAPH else _new_session(model)
+
+
+@lru_cache(16)
+def _kept_session(model: bytes) -> onnxruntime.InferenceSession:
+    return _new_session(model)
+
+
+def _new_session(model: bytes) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4  # Failures are raised; the log would only repeat them.

@@ -1,5 +1,8 @@
 """How widely features vary, and along which axes."""
 
+from collections.abc import Callable
+from functools import reduce
+
 import numpy as np
 
 from glyphlab import cores
@@ -26,15 +29,19 @@ def leading_axes(
     This is randomised subspace iteration (Halko, Martinsson and Tropp, 2011). scikit-learn's would
     take a second to import.
     """
-    d = centred.shape[1]
+    n, d = centred.shape
     basis = np.random.default_rng(seed).standard_normal((d, min(count + 10, d)), np.float32)
-    parts = [centred[part] for part in cores.slices(len(centred), 512)]
 
-    def scatter(rows: np.ndarray) -> np.ndarray:
-        return rows.T @ (rows @ basis)
+    def total(term: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+        return reduce(np.add, cores.thread_map(lambda p: term(centred[p]), cores.slices(n, 1024)))
+
+    # Of narrow rows, the whole scatter matrix costs less than a pass over them in each round.
+    scatter = total(lambda rows: rows.T @ rows) if d < min(n, 4 * rounds * count) else None
+
+    def scattered(axes: np.ndarray) -> np.ndarray:
+        return total(lambda rows: rows.T @ (rows @ axes)) if scatter is None else scatter @ axes
 
     for _ in range(rounds):
-        basis = np.linalg.qr(sum(cores.thread_map(scatter, parts), np.zeros_like(basis)))[0]
-    along = np.concatenate([*cores.thread_map(lambda rows: rows @ basis, parts)], dtype=np.float64)
-    squares, turns = np.linalg.eigh(along.T @ along)
-    return np.maximum(squares[::-1][:count], 0), turns.T[::-1][:count].astype(np.float32) @ basis.T
+        basis = np.linalg.qr(scattered(basis))[0]
+    squares, turns = np.linalg.eigh(basis.T @ scattered(basis))
+    return np.maximum(squares[::-1][:count], 0, dtype=float), turns.T[::-1][:count] @ basis.T

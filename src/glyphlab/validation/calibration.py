@@ -50,10 +50,12 @@ def _fit_factors(
 
     The loss is convex, so Newton's method finds its least within the bounds in a few steps.
     """
-    targets = smoothed_targets(truth, terms.shape[2])
+    # With the images along the last axis, the sums over a few classes are several times faster.
+    targets = smoothed_targets(truth, terms.shape[2]).T.copy()
+    terms = terms.transpose(0, 2, 1).copy()
 
     def loss_at(factors: np.ndarray) -> tuple[float, np.ndarray]:
-        logs = log_softmax(np.tensordot(factors, terms, 1))
+        logs = log_softmax(np.tensordot(factors, terms, 1).T).T
         return -float(np.vdot(targets, logs)), logs
 
     factors = np.array(start)
@@ -62,8 +64,8 @@ def _fit_factors(
     while True:
         shares = np.exp(logs)
         slope = np.tensordot(terms, shares - targets, 2)
-        centred = terms - np.einsum("tnc,nc->tn", terms, shares)[..., None]
-        curvature = np.einsum("snc,tnc,nc->st", centred, centred, shares)
+        centred = terms - np.einsum("tcn,cn->tn", terms, shares)[:, None]
+        curvature = np.einsum("scn,tcn->st", centred, centred * shares)
         free = np.where(slope > 0, factors > low, factors < high)
         step = -np.linalg.pinv(curvature * np.outer(free, free)) @ slope
         while -slope @ step > _NEGLIGIBLE:

@@ -116,6 +116,17 @@ def test_loops_are_the_enclosed_regions(seed):
     assert out.shape == (30, 13 * 19 + 1)
 
 
+def test_estimated_components_hold_nearly_as_much_as_the_best(digits):
+    rows = digits[0].reshape(len(digits[0]), -1)[:1500]
+    best, estimated = (glyphlab.make(r).fit(rows) for r in ("pca(100)", "pca(100, sample=1500)"))
+    held = estimated.transform(rows).var(axis=0, ddof=1)
+    np.testing.assert_allclose(held, estimated.explained_variance_, 1e-3)
+    assert 0.995 < held.sum() / best.explained_variance_.sum() < 1
+    np.testing.assert_allclose(
+        estimated.components_ @ estimated.components_.T, np.eye(100), 0, 1e-5
+    )
+
+
 def test_a_few_components_of_wide_data(rows, monkeypatch):
     exact = glyphlab.make("pca(8)").fit(rows)
     monkeypatch.setattr("glyphlab.steps.transforms.pca._ALWAYS_EXACT", 100)

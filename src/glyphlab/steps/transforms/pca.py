@@ -25,7 +25,7 @@ class PCA(Transform):
     ----------
     components : an integer is a count (all, if there are fewer); a float, a share of the variance
     whiten : scale each component to unit variance
-    sample : find the directions from this many random rows; None uses all
+    sample : estimate the directions, from this many random rows; None uses all
 
     Attributes
     ----------
@@ -44,21 +44,20 @@ class PCA(Transform):
 
     def may_truncate(self, n: int, d: int) -> bool:
         """Whether to seek only the wanted axes, as finding all grows with the cube of the size."""
-        size = min(n, d)
-        return isinstance(self.components, Integral) and size > max(
-            _ALWAYS_EXACT, 5 * self.components
-        )
+        if not isinstance(self.components, Integral):
+            return False
+        count = int(self.components)
+        return min(n, d) > (3 * count if self.sample else max(_ALWAYS_EXACT, 5 * count))
 
     def _fit(self, x: np.ndarray) -> tuple[int, ...]:
-        free = cores.FreeCores()
         self.mean_ = column_means(x)
         if self.may_truncate(*x.shape):
             count, centred = int(self.components), x - self.mean_
-            squares, axes = leading_axes(centred, count, rounds=6, seed=0)
+            squares, axes = leading_axes(centred, count, rounds=3 if self.sample else 6, seed=0)
             variances = squares / (len(x) - 1)
             total = mean_squared_distance(x, self.mean_) * len(x) / (len(x) - 1)
         else:
-            variances, axes = _principal_axes(x, self.mean_, free)
+            variances, axes = _principal_axes(x, self.mean_)
             total = variances.sum() or 1
         largest = axes[np.arange(len(axes)), abs(axes).argmax(axis=1)]
         self.components_ = (axes * np.sign(largest)[:, None]).astype(np.float32)  # Fixes the signs.
@@ -93,11 +92,9 @@ class PCA(Transform):
         return (x.cast() - self.mean_) @ projection
 
 
-def _principal_axes(
-    x: np.ndarray, mean: np.ndarray, free: cores.FreeCores
-) -> tuple[np.ndarray, np.ndarray]:
+def _principal_axes(x: np.ndarray, mean: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Falling variances and their axes, from the smaller of the two product matrices."""
-    n, d = x.shape
+    (n, d), free = x.shape, cores.FreeCores()
 
     def scatter(part: slice) -> np.ndarray:
         centred = x[part] - mean
