@@ -151,4 +151,4 @@ def test_resampling_is_bilinear_with_black_all_around(seed):
     y, x = np.indices((7, 11)).reshape(2, -1) - [[3], [5]]
     places = [4 + d + e * y, 6 + a + b * x + c * y]
     expected = map_coordinates(image, places, order=1, mode="grid-constant")
-    np.testing.assert_allclose(found[0], expected, atol=1e-5)
+    np.testing.assert_allclose(found.ravel(), expected, atol=1e-5)

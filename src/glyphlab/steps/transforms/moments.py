@@ -95,17 +95,18 @@ def _resample(
 ) -> Value:
     """With `mapping` (a, b, c, d, e), new pixel (x, y) is old pixel (a + bx + cy, d + ey).
 
-    It is bilinear, with black all around. Rows stay rows, which makes it twice as fast as
-    GridSample: they are blended by a product, and only places within them are looked up.
+    `images` has a row for each channel, and the result is (n, channels, h, w). It is bilinear, with
+    black all around. Rows stay rows, which makes it twice as fast as GridSample: they are blended
+    by a product, and only places within them are looked up.
     """
-    (a, b, c, d, e), (h, w) = mapping, old
+    (a, b, c, d, e), (h, w), channels = mapping, old, channel_count(new)
     new_y, old_y = np.meshgrid(*(np.arange(n) - (n - 1) / 2 for n in (new[0], h)), indexing="ij")
     distances = g.op("Concat", d, e, axis=1) @ np.stack([np.ones(new_y.size), new_y.ravel()])
     weights = g.op("HardSigmoid", g.op("Abs", distances - old_y.ravel()), alpha=-1.0, beta=1.0)
-    rows = (weights.reshape(new[0], h) @ images.reshape(h, w)).reshape(w)
+    rows = (weights.reshape(1, new[0], h) @ images.reshape(channels, h, w)).reshape(w)
 
     # Two black pixels before a row and one after it stand for all that lie outside.
-    x, y = _coordinates(new)
+    x, y = np.tile(_coordinates(new[:2]), channels)
     terms = g.op("Concat", a + ((w - 1) / 2 + 2), b, c, axis=1)
     places = (terms @ np.stack([x * 0 + 1, x, y])).reshape(new[1])
     left = g.op("Clip", places.cast(np.int32), 0, w + 2)
@@ -114,4 +115,4 @@ def _resample(
         g.op("GatherElements", rows @ matrix, left, axis=1)
         for matrix in (padding, np.eye(w, w + 3, 1) - padding)
     )
-    return (values + slopes * (places - left.cast())).reshape(len(x))
+    return (values + slopes * (places - left.cast())).reshape(channels, *new[:2])
