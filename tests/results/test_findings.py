@@ -133,7 +133,7 @@ def test_other_sizes_and_a_broken_picture(x):
     Path("d/1/5.png").write_bytes(Path("d/1/5.png").read_bytes()[:60])
     run = glyphlab.inspect("d", (x[30:40, :20, :20], labels[:10]))
     sets = found(run)
-    assert sets["other-sizes"] == [["d/0/4.png"]] and "(label 0, 50x40)" in str(run)
+    assert sets["other-sizes"] == [["d/0/4.png"]] and "opened at 50x40, not 28x28" in str(run)
     assert "The sizes differ: 28x28 in d, and 20x20" in str(run)
     assert "d/1/5.png" in sets["broken-pictures"][0][0] and len(run["faults"]) == 1
     assert "other commands stop" not in str(run) + run.report()

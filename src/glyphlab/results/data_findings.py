@@ -33,8 +33,9 @@ def in_images(survey: Survey, usual: Survey) -> Iterator[Finding]:
         yield Finding("inverted-images", text, _each(data, rows))
     if (size := usual.usual_size) is not None and len(rows := survey.not_of_size(size)):
         sizes, wanted = data.origins["size"], shown_size(size.tolist())
-        text = f"{counted(len(rows), 'picture')} in {source} not of the usual {wanted}."
-        cases = (Case.of(data, row, shown_size(sizes[row])) for row in rows)
+        text = f"{counted(len(rows), 'picture')} in {source} not of the usual size."
+        # A large JPEG is opened smaller than it is.
+        cases = (Case.of(data, r, f"opened at {shown_size(sizes[r])}, not {wanted}") for r in rows)
         yield Finding("other-sizes", text, singly(cases))
     for kind, noun, sets in (
         ("duplicates", "exact duplicate", survey.copies),
