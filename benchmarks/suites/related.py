@@ -1,7 +1,6 @@
 """The estimate against the score on new images, where the training images are related or not."""
 
 import json
-import tarfile
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -40,9 +39,7 @@ def plain(name, folder, rng):
 def traffic_signs(form, folder, rng):
     import glyphlab
 
-    with tarfile.open(datasets.folder("mnist").parent / "traffic-signs.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
-    paths = folder / "traffic-signs/train", folder / "traffic-signs/test"
+    paths = [datasets.folder("traffic-signs") / split for split in ("train", "test")]
     if form == "folder":
         return paths
     train, test = map(glyphlab.load_data, paths)

@@ -94,7 +94,8 @@ def within(name, budget, seed):
 def budget_row(name, budget, target):
     work = partial(within, name, budget)
     row = f"budget-{budget}-{name.removesuffix('-mnist')}"
-    return Row(row, work, target=f"{target}within 110% of the time", by_default=budget != "10m")
+    long = budget == "10m"
+    return Row(row, work, {}, f"{target}within 110% of the time", 1 + long, by_default=not long)
 
 
 ROWS = [
@@ -109,6 +110,6 @@ ROWS = [
     budget_row("mnist", "2m", "99.65%, "),
     budget_row("sign-mnist", "2m", "99.9%, "),
     budget_row("fashion-mnist", "2m", "94.0%, "),
-    budget_row("mnist", "10m", "99.72%, "),
-    budget_row("fashion-mnist", "10m", "94.7%, "),
+    budget_row("mnist", "10m", "99.8%, "),
+    budget_row("fashion-mnist", "10m", "95.3%, "),
 ]

@@ -7,14 +7,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 T = TypeVar("T", bound=Any)
-_FAINT = 0.1  # Less contrast than this is not stretched, so it can still tell classes apart.
+_FAINT = 0.1  # Less contrast than this is stretched no further.
 
 
 @dataclass(frozen=True)
 class Scaling:
     """The network sees `(x - offset) / scale`. `offset` is one number, or one for each column.
 
-    With `levelled`, each image's contrast is then brought near to that of all others.
+    With `levelled`, each image's contrast is then brought half way to a standard one.
     """
 
     offset: np.ndarray
@@ -35,7 +35,7 @@ class Scaling:
             return x
         level = mean(x)
         x = x - level
-        return x / root(mean(x * x) * 4.0 + _FAINT**2) + level * 0.5
+        return x / root(root(mean(x * x) * 4.0 + _FAINT**2)) + level
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,13 @@ from glyphlab.steps.variance import column_means, leading_axes
 
 _COMPONENTS = 384  # The discriminants are sought among at least this many.
 _ROWS = 12_000
+_PCA_ROWS = 6000
 _TRIAL_ROWS = 1000, 1000  # To learn from, and to score.
 _SHRINKAGE = 0.1  # Of the mean variance within classes.
 
 
 class Metric(Transform):
-    """Principal components, or linear discriminants where those are plainly better.
+    """Principal components, up to half whitened; or linear discriminants, if plainly better.
 
     Where the light and the background vary more than the classes do, they rule an SVM's distances,
     and discriminants leave them out. But they also flatten a class that has several looks. A trial
@@ -38,11 +39,14 @@ class Metric(Transform):
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         x = self._start_fit(X)
         self.mean_ = column_means(x)
-        sample = sample_rows(x, _ROWS // 2) - self.mean_
+        sample = sample_rows(x, _PCA_ROWS) - self.mean_
         count = min(max(self.components, _COMPONENTS), *sample.shape)
-        _, principal = leading_axes(sample, count, rounds=2, seed=0)
+        squares, principal = leading_axes(sample, count, rounds=2, seed=0)
         z = x @ principal.T - self.mean_ @ principal.T
-        chosen = np.eye(count, dtype=np.float32)[:, : self.components]
+        # The more unrelated images there are, the more a weak component can be trusted.
+        whitening = 0.5 * min(1, len(np.unique(groups)) / _PCA_ROWS)
+        scales = (squares / (squares[0] or 1) + 1e-6) ** (-whitening / 2)
+        chosen = np.diag(scales.astype(np.float32))[:, : self.components]
         held = np.isin(groups, np.random.default_rng(0).permutation(np.unique(groups))[::4])
         self.discriminates_ = False
         if not held.all():
