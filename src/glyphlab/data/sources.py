@@ -7,8 +7,8 @@ import os
 import re
 import weakref
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -88,11 +88,15 @@ class _Metered(io.RawIOBase):
 
 @dataclass(frozen=True, eq=False)
 class File:
-    """`name` is for messages; `parts` is the path inside the folder or zip that was given."""
+    """`name` is for messages; `parts` is the path inside the folder or zip that was given.
+
+    `path` is where a folder's file lies on disk.
+    """
 
     name: str
     parts: tuple[str, ...]
     open_raw: Callable[[], IO[bytes]]
+    path: str | None = None
 
     @property
     def base(self) -> str:
@@ -132,7 +136,7 @@ class File:
     def start(self, count: int) -> bytes:
         """Up to `count` bytes as they are stored. If they cannot be read, `open` says why."""
         try:
-            with self.open_raw() as raw:
+            with self.open_raw() if self.path is None else io.FileIO(self.path) as raw:
                 return raw.read(count)
         except Exception:
             return b""
@@ -175,6 +179,14 @@ def _explained(name: str) -> Iterator[None]:
         raise GlyphlabError(f"Cannot read {name}: {reason}.") from error
 
 
+def read_ahead(files: Iterable[File], count: int) -> None:
+    """Ask for the starts of many files at once. A disk is several times as slow one at a time."""
+    if hasattr(os, "posix_fadvise"):
+        for path in filter(None, (file.path for file in files)):
+            with suppress(OSError), io.FileIO(path) as raw:
+                os.posix_fadvise(raw.fileno(), 0, count, os.POSIX_FADV_WILLNEED)
+
+
 def _opener(path: str | Path) -> Callable[[], IO[bytes]]:
     return lambda: open(path, "rb")  # noqa: PTH123
 
@@ -214,7 +226,7 @@ def in_folder(root: Path) -> tuple[list[File], list[str]]:
             elif not plain and os.path.isdir(path):  # noqa: PTH112  Path's raises for a loop.
                 waiting.append((folder / name, parts))
             elif (plain or os.path.isfile(path)) and name not in outputs:  # noqa: PTH113
-                files.append(File(path, parts, _opener(path)))
+                files.append(File(path, parts, _opener(path), path))
             else:  # A model's answers, a link whose target is gone, or a pipe.
                 skipped.add("/".join(parts))
     return _in_order(files), sorted(skipped)

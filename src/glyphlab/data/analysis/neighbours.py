@@ -101,10 +101,10 @@ def _candidates(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """(len(rows), count) others that seem near, the pose that matches each, and its stretch."""
     cores.stop_if_abandoned()
-    each = np.arange(len(rows))[:, None]
+    each, columns = np.arange(len(rows))[:, None], np.ascontiguousarray(coarse.T)
     stretch = 1 + _TONE * np.sqrt(sum((tone[rows, None] - tone) ** 2 for tone in tones))
     views = _unit((small[rows] @ _operators()[2]).reshape(len(rows), -1, coarse.shape[1]))
-    rough = (1.001 - np.array([(view @ coarse.T).max(axis=0) for view in views])) * stretch**2
+    rough = (1.001 - np.array([(view @ columns).max(axis=0) for view in views])) * stretch**2
     rough[each, rows[:, None]] = np.inf
     chosen = np.argpartition(rough, count - 1)[:, :count]
     return chosen, (coarse[chosen] @ views.mT).argmax(axis=2), stretch[each, chosen]

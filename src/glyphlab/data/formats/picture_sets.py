@@ -15,7 +15,7 @@ from glyphlab.data.context import LoadContext
 from glyphlab.data.dataset import Dataset, origins_in
 from glyphlab.data.labels.values import text_array
 from glyphlab.data.matching import Template, blank_images
-from glyphlab.data.sources import File, check_unpacked
+from glyphlab.data.sources import File, check_unpacked, read_ahead
 from glyphlab.data.stacks import as_images
 from glyphlab.data.working_size import how_framed, own_convention, sampled
 from glyphlab.errors import GlyphlabError
@@ -154,9 +154,14 @@ def open_all(
     images = blank_images(len(pictures), spec, source)
     opened: list[int] = []
     changed, fault, sizes = 0, "", []
-    prepare = partial(_prepared, template, _open_small if len(pictures) >= _MANY else open_one)
+    many = len(pictures) >= _MANY
+
+    def prepare(part: slice) -> list[tuple[np.ndarray, tuple[int, ...], bool] | str]:
+        read_ahead((f for _, f in pictures[part] if many and isinstance(f, File)), MOST_BYTES)
+        return [_prepared(template, _open_small if many else open_one, p) for p in pictures[part]]
+
     parts = cores.slices(len(pictures), min(1 + len(pictures) // 200, 128))
-    outcomes = cores.thread_map(lambda part: list(map(prepare, pictures[part])), parts)
+    outcomes = cores.thread_map(prepare, parts)
     with progress.task("Opening pictures", len(pictures)) as task, closing(outcomes):
         for part, some in zip(parts, outcomes, strict=True):
             for at, outcome in enumerate(some, part.start):
