@@ -1,7 +1,7 @@
 """Write small model files with their answers into a new folder, for tests/model/test_frozen.py.
 
 Run it once for each new model format: python scripts/freeze_models.py tests/model/frozen/format-N
-It writes what the newest format adds, which is the row model.
+It writes the row models; freeze_colour_model.py writes the rest of what the newest format adds.
 """
 
 import json

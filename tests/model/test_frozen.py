@@ -14,7 +14,7 @@ from glyphlab.model.container import FORMAT
 FROZEN = Path(__file__).parent / "frozen"
 each_file = pytest.mark.parametrize(
     "path",
-    sorted(FROZEN.glob("format-1/*.onnx")),
+    [*sorted(FROZEN.glob("format-1/*.onnx")), FROZEN / "format-2-colour/classifier.onnx"],
     ids=lambda path: f"{path.parent.name}/{path.stem}",
 )
 
@@ -61,6 +61,14 @@ def test_the_saved_convention_still_prepares_pictures(path):
     Image.fromarray(255 - np.hstack(images[:3]).repeat(4, 0).repeat(4, 1)).save("row.png")
     reading = glyphlab.load_model(path).read("row.png")
     assert [symbol.label for symbol in reading.symbols] == expected["labels"][:3]
+
+
+def test_the_saved_convention_still_prepares_colour_pictures():
+    images, expected = expectations(path := FROZEN / "format-2-colour/classifier.onnx")
+    model, large = glyphlab.load_model(path), images[:4].repeat(4, 1).repeat(4, 2)
+    assert model.predict(list(large)).tolist() == expected["labels"][:4]
+    reading = model.read(np.hstack(large))
+    assert [symbol.label for symbol in reading.symbols] == expected["labels"][:4]
 
 
 each_row_file = pytest.mark.parametrize("name", ["numbers", "words"])

@@ -224,6 +224,15 @@ def test_a_model_of_photos_says_what_it_expects_and_reads_strips(page, host, pho
         reads(page, text)
 
 
+def test_a_colour_model_sees_and_shows_colour(page, host, hue_run, discs, upload):
+    visit(page, host(create_app(hue_run.model)))
+    assert "24\N{MULTIPLICATION SIGN}24 pixels in colour" in page.one("#about")
+    red, blue = discs(2, 90)[0]
+    for picture, text in ((blue, "blue"), (np.hstack([red, blue, red]), "red blue red")):
+        drop(page, upload(picture)[0][1])
+        reads(page, text)
+
+
 def test_ones_own_site_may_call_the_api_once_it_is_allowed(page, host):
     from starlette.responses import HTMLResponse
 
