@@ -1,4 +1,4 @@
-"""Reading CSV files, beside pandas.read_csv. Each file is written once, as a temporary file."""
+"""Reading CSV files and pictures, beside pandas and Pillow. A CSV file is written only once."""
 
 import tempfile
 import time
@@ -65,6 +65,37 @@ def pandas(style, rows, name, seed):
     return Result(time.perf_counter() - start)
 
 
+def pictures(name, seed):
+    from glyphlab import load_data
+
+    folder = datasets.folder(name)
+    start = time.perf_counter()
+    data = load_data(folder)
+    return Result(time.perf_counter() - start, note=f"{len(data) + len(data.test):,} files")
+
+
+def pillow(name, seed):
+    from PIL import Image
+
+    folder = datasets.folder(name)
+    start = time.perf_counter()
+    np.array([np.asarray(Image.open(path)) for path in sorted(folder.rglob("*.jpg"))])
+    return Result(time.perf_counter() - start)
+
+
+def large_images(seed):
+    import cv2
+
+    from glyphlab import train
+
+    x, y, *_ = datasets.load_pictures("hand-digits")
+    rows = np.random.default_rng(seed).permutation(len(x))[:200]
+    large = np.array([cv2.resize(image, (512, 512)) for image in x[rows]])
+    start = time.perf_counter()
+    run = train((large, y[rows]), seed=seed, verbose=False)
+    return Result(time.perf_counter() - start, note=f"learned at {run.model.convention.spec}")
+
+
 def row(title, style, target, rows=42_000, name="mnist", peer=True):
     peers = {"pandas.read_csv": partial(pandas, style, rows, name)} if peer else {}
     return Row(title, partial(ours, style, rows, name), peers, target, runs=3)
@@ -81,4 +112,12 @@ ROWS = [
         rows=420_000,
         peer=False,
     ),
+    Row(
+        "load-pictures",
+        partial(pictures, "traffic-signs"),
+        {"a loop over Pillow": partial(pillow, "traffic-signs")},
+        "2x faster",
+        runs=3,
+    ),
+    Row("train-large-images", large_images, target="200 of 512x512 in 10 s"),
 ]
