@@ -55,7 +55,7 @@ def inspect(
             other=second,
             survey=survey,
             other_survey=other_survey,
-            overlap=other_survey and Overlap.of(survey, other_survey),
+            overlap=Overlap.of(survey, other_survey) if other_survey else None,
             faults=faults,
             unreadable=unreadable,
         )

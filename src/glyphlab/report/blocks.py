@@ -1,6 +1,6 @@
 """The parts of a page. `html` draws each kind, and escapes all their text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -107,6 +107,9 @@ class Folded:
 Block = Lines | Heading | Text | Link | Items | Facts | Table | Plots | Gallery | Shelves | Folded
 
 
+Replies = dict[str, Sequence[Text | Link]]  # Paragraphs by question.
+
+
 @dataclass(frozen=True)
 class Opening:
     """The top of the page: a headline, a few figures, and answers by question."""
@@ -114,4 +117,4 @@ class Opening:
     headline: str
     subject: str
     figures: dict[str, str]
-    answers: Mapping[str, Sequence[Text | Link]]
+    answers: Replies

@@ -1,14 +1,14 @@
 """The answer in plain words: how good, how sure, what it confuses and what to try next."""
 
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
 from glyphlab.formatting import interval, percent, seconds
-from glyphlab.report.blocks import Link, Opening, Text
+from glyphlab.report.blocks import Opening, Replies, Text
 from glyphlab.report.sections import findings
 from glyphlab.report.wording import named
 from glyphlab.results.classification import ClassifierRun, confusions
@@ -28,7 +28,7 @@ def opening(run: ClassifierRun) -> Opening:
         reason = "Each class needs two unrelated images, so that one can be held out."
         if run.testing:
             reason = "The model was trained on every one of the test images. Give it new ones."
-        why = {"Why": [Text(reason)], "What to look at": findings.in_brief(run)}
+        why: Replies = {"Why": [Text(reason)], "What to look at": findings.in_brief(run)}
         return Opening("No accuracy could be measured", run.recipe, {}, why)
     score, who = answers.score, "The model"
     if isinstance(run.selection, Comparison):  # Its figures are of all repeats, not of the first.
@@ -50,7 +50,7 @@ def opening(run: ClassifierRun) -> Opening:
         "wrong answers": f"{score.errors:,} of {score.images:,}",
         f"calibration error{first}": percent(answers.confidence.calibration_error),
     }
-    texts: dict[str, Sequence[Text | Link]] = {
+    texts: Replies = {
         "How good": [Text(" ".join(_how_good(run, answers, score)))],
         "How sure": [Text(" ".join(_how_sure(run, answers, score)))],
         "What it confuses": [

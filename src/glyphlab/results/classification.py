@@ -220,7 +220,7 @@ def _unscored_classes(held: Scored) -> Iterator[Finding]:
         text = (
             f"These classes are learned but not scored, having too few unrelated images: {names}."
         )
-        members = (np.flatnonzero(data.labels == label) for label in labels)
+        members = (np.flatnonzero(data.labels == label).tolist() for label in labels)
         yield Finding("small-classes", text, [[Case.of(data, r) for r in own] for own in members])
 
 

@@ -228,8 +228,9 @@ class RowRun(Run):
             yield Finding("leaked-images", f"{text} {counted(len(seen), 'test row')}.", cases)
         for found in self.checked.values():
             if sure := found.disputed:
-                cases = list(map(found.case, sure))
-                yield disputes(cases, len(found.data), of_test=found is self.test)
+                yield disputes(
+                    list(map(found.case, sure)), len(found.data), of_test=found is self.test
+                )
 
 
 def row_case(rows: RowSet, at: int, remark: str = "") -> Case:

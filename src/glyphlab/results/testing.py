@@ -58,7 +58,8 @@ class Testing:
         if len(self.seen):
             twins = np.column_stack([self.seen, self.seen])
             if training is not None:
-                twins[:, 1] = exact_twins(data.images[self.seen], training.images)[:, 1]
+                twins = exact_twins(data.images[self.seen], training.images)
+                twins[:, 0] = self.seen[twins[:, 0]]
             yield Finding(
                 "leaked-images",
                 f"Left out of the score as being in the training data: "

@@ -81,8 +81,8 @@ class Ruler:
 
 
 def _graph(chart: Graph) -> Html:
-    across = Ruler.of(chart.x, np.concatenate([np.ravel(m.x) for m in chart.marks] or [[]]))
-    up = Ruler.of(chart.y, np.concatenate([np.ravel(m.y) for m in chart.marks] or [[]]))
+    across = Ruler.of(chart.x, np.concatenate([[], *(np.ravel(m.x) for m in chart.marks)]))
+    up = Ruler.of(chart.y, np.concatenate([[], *(np.ravel(m.y) for m in chart.marks)]))
     xs, ys = across.ticks(), up.ticks()
     rules = [f'<line x1="{x:.1f}%" x2="{x:.1f}%" y2="100%"/>' for x, _ in xs]
     rules += [f'<line y1="{100 - y:.1f}%" y2="{100 - y:.1f}%" x2="100%"/>' for y, _ in ys]

@@ -94,7 +94,8 @@ def _bars(chart: Bars, ax: Axes | None) -> Axes:
     ax = canvas.axes(ax, 4.6 + _LETTER * max(map(len, names), default=0), max(height, 2.4))
     values, colours = [bar.value for bar in bars], [bar.colour for bar in bars]
     if intervals := [bar.interval for bar in bars if bar.interval]:
-        ax.hlines(range(len(bars)), *np.transpose(intervals), colors=colours)
+        lows, highs = np.transpose(intervals)
+        ax.hlines(range(len(bars)), lows, highs, colors=colours)
         ax.scatter(values, range(len(bars)), c=colours, zorder=3)
     else:
         ax.barh(range(len(bars)), values, color=colours)
@@ -120,7 +121,8 @@ def _matrix(chart: Matrix, ax: Axes | None) -> Axes:
         for lines in (ax.hlines, ax.vlines):
             lines(np.arange(k - 1) + 0.5, -0.5, k - 0.5, color="#e2e5ea", linewidth=0.6)
     if k > _MOST_NUMBERED:
-        ax.figure.colorbar(_scale(ORANGES, chart.top), ax=ax, label=chart.meaning, shrink=0.4)
+        scale = ScalarMappable(Normalize(0, chart.top), _ramp(ORANGES))
+        ax.figure.colorbar(scale, ax=ax, label=chart.meaning, shrink=0.4)
         return ax
     for (row, column), text in chart.texts.items():
         colour = "white" if chart.is_dark(row, column) else "black"
@@ -143,8 +145,8 @@ class _InCell(Text):
 def _pixel_map(chart: PixelMap, ax: Axes) -> Axes:
     # With "none", a vector file holds every pixel, however many there are.
     resampling = "none" if chart.values.size <= 256**2 else "auto"
-    scale, values = _scale(BLUES, chart.top), np.ma.masked_array(chart.values, chart.mask)
-    shown = ax.imshow(values, scale.cmap, scale.norm, interpolation=resampling)
+    values = chart.values if chart.mask is None else np.ma.masked_where(chart.mask, chart.values)
+    shown = ax.imshow(values, _ramp(BLUES), vmin=0, vmax=chart.top, interpolation=resampling)
     ax.figure.colorbar(shown, ax=ax, label=chart.meaning, shrink=0.9)
     ax.set(xticks=[], yticks=[], facecolor=MASKED)  # It shows through the masked pixels.
     ax.spines[:].set_visible(False)
@@ -154,5 +156,5 @@ def _pixel_map(chart: PixelMap, ax: Axes) -> Axes:
     return ax
 
 
-def _scale(ramp: tuple[str, ...], top: float) -> ScalarMappable:
-    return ScalarMappable(Normalize(0, top), LinearSegmentedColormap.from_list("", ramp))
+def _ramp(colours: tuple[str, ...]) -> LinearSegmentedColormap:
+    return LinearSegmentedColormap.from_list("", colours)

@@ -1,6 +1,6 @@
 """The opening of `inspect`'s page: what is in the data, and what is wrong with it."""
 
-from glyphlab.report.blocks import Opening, Text
+from glyphlab.report.blocks import Opening, Replies, Text
 from glyphlab.report.sections import findings
 from glyphlab.results.findings import verdict
 from glyphlab.results.inspection import Inspection
@@ -26,7 +26,7 @@ def opening(run: Inspection) -> Opening:
         step = Text("Correct the faults, which are listed below, and inspect it again.")
     elif classes is None:
         step = Text("Label it with", "glyphlab predict")
-    answers = {
+    answers: Replies = {
         "What it holds": [Text(holds)],
         "What to look at": findings.in_brief(run),
         "What to try next": [step],

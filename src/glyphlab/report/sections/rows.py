@@ -1,6 +1,6 @@
 """The pages of a row model, and of a look at pictures of rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from glyphlab.data.rows import RowSet
 from glyphlab.formatting import interval, percent
@@ -13,6 +13,7 @@ from glyphlab.report.blocks import (
     Opening,
     Plot,
     Plots,
+    Replies,
     Table,
     Text,
 )
@@ -41,7 +42,7 @@ def opening(run: RowRun) -> Opening:
         "Character error rate": percent(score.character_error_rate),
         f"{part.capitalize()} rows": f"{score.pictures:,}",
     }
-    answers: dict[str, Sequence[Text | Link]] = {}
+    answers: Replies = {}
     if (held := run.validation) and held.start:
         shares = f"{percent(held.start.accuracy, 1)} of the held-out rows, and this one "
         answers["Did it learn?"] = [
@@ -92,7 +93,7 @@ def review(run: RowRun) -> Iterator[Block]:
 
 
 def inspection_opening(run: RowInspection) -> Opening:
-    answers: dict[str, Sequence[Text | Link]] = {
+    answers: Replies = {
         "What to look at": findings.in_brief(run),
         "What to try next": [Text("Learn to read them with", "glyphlab train")],
     }
