@@ -56,6 +56,7 @@ def node(kind: str, inputs: list[str], outputs: list[str], **attributes: Any) ->
 
 def _attribute(name: str, value: Any) -> Message:
     """The values of each AttributeType have a field of their own, whose number is one higher."""
+    values: list[Any]
     if isinstance(value, Subgraph):
         kind, values = 5, [value]
     else:

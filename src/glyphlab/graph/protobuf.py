@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from functools import lru_cache
 from numbers import Integral, Real
 from typing import Any
 
@@ -27,6 +28,7 @@ def field(number: int, *values: Any) -> Message:
     return pieces
 
 
+@lru_cache(1024)  # Most are tags and the lengths of names.
 def _varint(value: int) -> bytes:
     digits = bytearray()
     while value >= 0x80:

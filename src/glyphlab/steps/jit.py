@@ -126,8 +126,8 @@ class Standalone:
         for name in code.co_names:
             if isinstance(scope.get(name), Standalone):
                 scope[name] = scope[name]._dispatcher
-        wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-        return njit(_nrt=False, **wrappers, **self._options)(FunctionType(code, scope))
+        bare = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        return njit(**self._options | bare)(FunctionType(code, scope))
 
 
 def _drop_unreached(module: Any, machine: Any) -> None:

@@ -87,5 +87,5 @@ def _estimator_class(plain: type[base.Step]) -> type:
     return type(plain.__name__, (plain, role), {"plain": plain, "__doc__": plain.__doc__})
 
 
-def _blank(plain: type[base.Step]) -> Any:
+def _blank(plain: type) -> Any:
     return object.__new__(_estimator_class(plain))

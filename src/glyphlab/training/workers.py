@@ -27,7 +27,7 @@ Workers = Callable[[list[Job]], Iterator[Finished]]
 _CRASHED = "Its process died, most likely for lack of memory."
 _CONNECT_SECONDS = 10
 _SECONDS_WITHOUT_WORKERS = 60
-_POOL_SECONDS = 2.0  # About what new processes take to import the libraries.
+_POOL_SECONDS = 1.0  # About what new processes take to import the libraries.
 _FEW_PIXELS = 2**20
 
 
