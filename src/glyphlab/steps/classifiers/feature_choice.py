@@ -23,7 +23,7 @@ _TRIAL_CLASSES = 25  # With more, the trial would see too few images of each.
 _PCA_IMAGES = 6000
 _ENOUGH_IMAGES = 3000
 _MOST_COPIES = 8
-_WORTH_PATCHES = 0.97  # They take five times as long, so they must bring the error down to this.
+_WORTH_PATCHES = 0.02  # They take five times as long, so they must take this off the error.
 _HARMLESS = 0.05  # Copies may add this to the squared error, for the tolerance that they bring.
 
 
@@ -82,7 +82,7 @@ def choose(
     for choice in candidates:
         features = fit_transforms(steps := choice.features(), images)
         error = left_out_errors(features, y, groups).mean()
-        charged = error / (_WORTH_PATCHES if choice.colour == "patches" else 1)
+        charged = error + _WORTH_PATCHES * (choice.colour == "patches")
         tried.append((charged, error, choice, steps, features))
     _, error, choice, steps, features = min(tried, key=lambda entry: entry[0])
     if not colour or choice.normalise or not is_small:

@@ -59,6 +59,10 @@ def views(
     def fitted_in_common(choice: Choice) -> list[Transform]:
         return _fit_features(choice, images, common, draw)
 
+    @cache
+    def copies_for(choice: Choice) -> tuple[np.ndarray, np.ndarray]:
+        return choice.copies(images, seed)
+
     def choose_for(side: np.ndarray) -> Choice:
         some = draw(side, _CHOICE_IMAGES)
         return choose(images[some], y[some], groups[some])
@@ -75,7 +79,9 @@ def views(
         for part in cores.slices(len(members), at_once):
             numbers, steps = [number for number, _ in members[part]], members[0][1]
             chosen = [sides[number] for number in numbers]
-            found = _project(images, y, groups, chosen, choice, steps, components, seed)
+            found = _project(
+                images, y, groups, chosen, choice, steps, components, copies_for(choice)
+            )
             yield from zip(numbers, found, strict=True)
 
 
@@ -109,10 +115,10 @@ def _project(
     choice: Choice,
     steps: list[Transform],
     components: int,
-    seed: int,
+    changed: tuple[np.ndarray, np.ndarray],
 ) -> list[View]:
     """The views of sides that have the same fitted `steps`."""
-    n, (copied, copies) = len(images), choice.copies(images, seed)
+    n, (copied, copies) = len(images), changed
     origins = np.append(np.arange(n), copied)
     rows = _flat(np.concatenate([images, copies]) if len(copied) else images)
     inside = [np.isin(origins, side) for side in sides]

@@ -9,7 +9,7 @@ from glyphlab.steps.base import Transform, sample_rows
 from glyphlab.steps.ridge import mistakes
 from glyphlab.steps.variance import column_means, leading_axes
 
-_COMPONENTS = 384  # The discriminants are sought among at least this many.
+_COMPONENTS = 384  # The discriminants are sought among this many, in a large set.
 _ROWS = 12_000
 _PCA_ROWS = 6000
 _TRIAL_ROWS = 1000, 1000  # To learn from, and to score.
@@ -39,15 +39,17 @@ class Metric(Transform):
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         x = self._start_fit(X)
         self.mean_ = column_means(x)
-        sample = sample_rows(x, _PCA_ROWS) - self.mean_
-        count = min(max(self.components, _COMPONENTS), *sample.shape)
+        names = np.unique(groups)
+        # Related images show few new directions, so they do not repay the time to find them.
+        sample = sample_rows(x, min(_PCA_ROWS, 4 * max(len(names), self.components))) - self.mean_
+        count = min(max(self.components, min(_COMPONENTS, len(names) // 2)), *sample.shape)
         squares, principal = leading_axes(sample, count, rounds=2, seed=0)
         z = x @ principal.T - self.mean_ @ principal.T
         # The more unrelated images there are, the more a weak component can be trusted.
-        whitening = 0.5 * min(1, len(np.unique(groups)) / _PCA_ROWS)
+        whitening = 0.5 * min(1, len(names) / _PCA_ROWS)
         scales = (squares / (squares[0] or 1) + 1e-6) ** (-whitening / 2)
         chosen = np.diag(scales.astype(np.float32))[:, : self.components]
-        held = np.isin(groups, np.random.default_rng(0).permutation(np.unique(groups))[::4])
+        held = np.isin(groups, np.random.default_rng(0).permutation(names)[::4])
         self.discriminates_ = False
         if not held.all():
             known, unseen = map(sample_rows, map(np.flatnonzero, (~held, held)), _TRIAL_ROWS)

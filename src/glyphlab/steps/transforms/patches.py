@@ -14,11 +14,11 @@ from glyphlab.steps.transforms.resizing import pooling, resize, scaled_shape
 
 _SIDE = 32  # Images are brought to this, so that a patch is always a fifth of one.
 _PATCH, _STRIDE = 6, 2
-_SAMPLED = 16_000
+_SAMPLED = 80  # Patches for each pattern, but at least enough to whiten.
 _FAINT = 3 / 255  # Of the brightest value. A patch with less contrast is not stretched.
 _NOISE = 0.1  # Of a pixel's variance. Whitening leaves weaker components small.
 _THRESHOLD = 0.5  # In standard deviations of the responses.
-_ROUNDS = 5
+_ROUNDS = 4
 _LENGTH = 3.0  # Makes these features vary about as much as gradients do.
 
 
@@ -51,7 +51,9 @@ class Patches(Transform):
         g = Graph()
         g.output("out", self._scaled(g.input("rows", x.dtype, ("n", x.shape[1]))))
         (images,) = Runner(g.serialize(), 32).run(x, ["out"])
-        patches = random_patches(np.moveaxis(images, 1, 3), _PATCH, _SAMPLED, rng)
+        patches = random_patches(
+            np.moveaxis(images, 1, 3), _PATCH, _SAMPLED * max(self.count, 64), rng
+        )
         patches -= patches.mean(axis=1, keepdims=True)
         patches /= np.sqrt(np.mean(patches**2, axis=1, keepdims=True) + self.faint_)
         mean = patches.mean(axis=0)
