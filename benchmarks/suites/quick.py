@@ -112,9 +112,9 @@ def beside_intelex(row, name, target, count=None, runs=1):
 
 IMPORT = {"import sklearn.svm": lambda seed: start_up(sys.executable, "-c", "import sklearn.svm")}
 ROWS = [
-    beside_intelex("quick-mnist", "mnist", "99.55%, 10x"),
+    beside_intelex("quick-mnist", "mnist", "99.6%, 20x"),
     beside_intelex("quick-sign", "sign-mnist", "97.5%, 3x"),
-    beside_intelex("quick-fashion", "fashion-mnist", "93.3%, 3x"),
+    beside_intelex("quick-fashion", "fashion-mnist", "93.3%, 15x"),
     beside_intelex("quick-300", "mnist", "97.5%, a quarter of the errors", count=300, runs=5),
     Row("quick-600k", ten_times, target="at most 15x the time of 60,000, under 4 GB"),
     Row(

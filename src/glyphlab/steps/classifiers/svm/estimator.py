@@ -114,6 +114,12 @@ class SVM(Classifier):
         for model, machines in zip(models, solved, strict=True):
             model.gamma_, model.centre_ = self.gamma_, self.centre_
             model._keep(machines, x, y)
+        if sampled := models[-1].sampled_pairs_:
+            progress.note(
+                f"For {counted(sampled, 'pair')} of classes that overlap and need over "
+                f"{self.enough:,} support vectors, a sample of their images was used. With "
+                "enough=None in the recipe all are, in a time that grows with their square."
+            )
 
     def _keep(self, machines: Machines, x: np.ndarray, y: np.ndarray) -> None:
         k = len(self.classes_)
@@ -129,12 +135,6 @@ class SVM(Classifier):
         biases[tuple(machines.pairs.T)] = machines.biases
         self.biases_ = biases - biases.T
         self.sampled_pairs_ = int(machines.sampled.sum())
-        if self.sampled_pairs_:
-            progress.note(
-                f"For {counted(self.sampled_pairs_, 'pair')} of classes that overlap and need over "
-                f"{self.enough:,} support vectors, a sample of their images was used. With "
-                "enough=None in the recipe all are, in a time that grows with their square."
-            )
 
     def emit(self, g: Graph, x: Value) -> Value:
         g.limit_batch(128)

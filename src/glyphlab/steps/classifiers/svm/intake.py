@@ -47,7 +47,7 @@ class Intake:
         return self._problem.solution()
 
     def _take(self, first: np.ndarray, second: np.ndarray, tolerance: float) -> None:
-        order = np.concatenate(self._places(first, second)).argsort()
+        order = np.concatenate(self._places(first, second), dtype=np.float32).argsort()
         rows, signs = np.append(first, second)[order], np.where(order < len(first), 1.0, -1.0)
         # Of further rows, the same share will be needed as of the earlier ones.
         start, end = 0, self._met * len(rows) // max(self._offered, len(rows), 1) or self.first_rows
@@ -83,6 +83,13 @@ class ScreenedIntake(Intake):
     ) -> None:
         super().__init__(values, enough, near=0)
         self._screen, self._pair = screen, pair
+
+    def solve(
+        self, first: np.ndarray, second: np.ndarray, costs: np.ndarray, tolerance: float
+    ) -> Solution:
+        if len(first) + len(second):
+            self._problem.forget()  # A few more rows hardly move the margin.
+        return super().solve(first, second, costs, tolerance)
 
     def _places(self, first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
         a, b = self._pair

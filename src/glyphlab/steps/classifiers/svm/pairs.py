@@ -1,4 +1,4 @@
-"""Solve a machine for every pair of classes, for one or more sets of rising costs.
+"""Solve a machine for every pair of classes, for one or more models with rising costs.
 
 A hundred classes make 4,950 pairs. For a small pair, setting up would take far longer than solving,
 so those are solved many at a time in compiled code.
@@ -75,7 +75,10 @@ class Pairs:
             for place, a in enumerate(small)
             for part in cores.slices(len(small) - place - 1, _PAIRS_AT_ONCE)
         ]
-        pairs = combinations(range(len(self._members)), 2)
+        pairs = list(combinations(range(len(self._members)), 2))
+        if self._screen:  # A hard pair that came last would keep the other threads waiting.
+            mistakes = np.stack([self._screen.mistakes(rows) for rows in self._members])
+            pairs.sort(key=lambda pair: -mistakes[pair] - mistakes[pair[::-1]])
         jobs += [(a, [b]) for a, b in pairs if a not in self._within or b not in self._within]
         parts = []
         with progress.task("Separating classes", len(jobs)) as task:

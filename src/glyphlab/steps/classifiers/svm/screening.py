@@ -33,6 +33,10 @@ class Screen:
 
         list(cores.thread_map(fill, cores.slices(len(x), _ROWS_AT_ONCE)))
 
+    def mistakes(self, rows: np.ndarray) -> np.ndarray:
+        """For each class, how many of these rows look more like it than like their own."""
+        return np.signbit(self._leads[:, rows]).sum(axis=1)
+
     def places(self, rows: np.ndarray, rival: int) -> np.ndarray:
         """For rows of one class in random order, numbers that are low for those like the rival.
 

@@ -13,6 +13,8 @@ from glyphlab.errors import GlyphlabError
 from glyphlab.steps.classifiers.svm.kernels import KernelValues
 from glyphlab.steps.classifiers.svm.smo import SCRATCH_ROWS, find_bias, optimise
 
+Rows = np.ndarray | slice
+
 WORKING_SET = 2048  # The largest kernel matrix held is this many rows square.
 STEPS_AT_ONCE = 50_000  # Compiled code cannot be interrupted, so it returns now and then.
 
@@ -57,6 +59,12 @@ class TwoClassProblem:
         self._subtract(np.arange(known, len(self._rows)), self._coefs)
         return signs * (self._residuals[known:] - self._bias)
 
+    def forget(self) -> None:
+        """Drop the rows that were far from the margin when they were last looked at."""
+        far, change = self._stale
+        self._hold(np.delete(self._rows, far), np.delete(self._state, far, axis=1))
+        self._stale = far[:0], change
+
     def improve(self, tolerance: float) -> None:
         """Meet the optimality conditions among the rows that are now near the margin."""
         self._refresh()
@@ -66,7 +74,7 @@ class TwoClassProblem:
         """Meet the optimality conditions among all the rows."""
         watched = np.zeros(len(self._rows), bool)
         self._refresh()
-        while self._gap(np.arange(len(self._rows))) >= tolerance:
+        while self._gap(slice(None)) >= tolerance:
             watched |= self._near_margin()  # They only grow, so the loop ends.
             self._improve(watched, tolerance)
             self._refresh()
@@ -79,7 +87,8 @@ class TwoClassProblem:
     def _near_margin(self) -> np.ndarray:
         """Which rows are in or near the margin, or hold it in place."""
         near = (self._signs * (self._residuals - self._bias) > -self._near) | (self._coefs != 0)
-        near[list(self._extremes(np.arange(len(near))))] = True
+        rising, falling = self._movable_residuals(slice(None))
+        near[rising.argmax()] = near[falling.argmin()] = True
         return near
 
     def _improve(self, watched: np.ndarray, tolerance: float) -> None:
@@ -142,7 +151,7 @@ class TwoClassProblem:
                 )
         self._coefs[working], self._residuals[working] = coefs, residuals
 
-    def _movable_residuals(self, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _movable_residuals(self, which: Rows) -> tuple[np.ndarray, np.ndarray]:
         """The residuals of rows that can rise (else -inf), and of rows that can fall (else inf)."""
         coefs, residuals = self._coefs[which], self._residuals[which]
         return (
@@ -150,11 +159,7 @@ class TwoClassProblem:
             np.where(coefs > self._low[which], residuals, np.inf),
         )
 
-    def _extremes(self, which: np.ndarray) -> tuple[int, int]:
-        """The two rows that break the optimality conditions most."""
+    def _gap(self, which: Rows) -> float:
+        """How far these rows break the optimality conditions."""
         rising, falling = self._movable_residuals(which)
-        return which[rising.argmax()], which[falling.argmin()]
-
-    def _gap(self, which: np.ndarray) -> float:
-        top, bottom = self._extremes(which)
-        return self._residuals[top] - self._residuals[bottom]
+        return rising.max() - falling.min()
