@@ -130,6 +130,10 @@ class Graph:
         self._nodes.append(messages.node(kind, names, outputs, **attrs))
         return [Value(self, name, dtype) for name in outputs]
 
+    def nonzero(self, flags: Value) -> Value:
+        """The places in a list that are not 0."""
+        return self.op("Reshape", self.op("NonZero", flags, dtype=np.int64), np.array([-1]))
+
     def until_stable(self, step: Callable[[Value], Value], start: Value) -> Value:
         """Apply `step` to `start` again and again, until that changes nothing."""
         state = Value(self, self._new_name("state"), start.dtype)
@@ -143,6 +147,21 @@ class Graph:
         turn, going = (value_info(self._new_name("loop"), dtype, ()) for dtype in (np.int64, bool))
         graph, _ = self._subgraph(body, [turn, going, value_info(state.name, state.dtype, None)])
         return self.op("Loop", None, np.array(True), start, body=graph)
+
+    def for_each(self, step: Callable[[Value, Value], Value], start: Value, items: Value) -> Value:
+        """`fold` over a list of numbers, which may be empty. OpenVINO cannot scan such a list."""
+        state = Value(self, self._new_name("state"), start.dtype)
+        count = self.op("Size", items, dtype=np.int64)
+        turn, going = (Value(self, self._new_name("loop"), np.dtype(t)) for t in (np.int64, bool))
+
+        def body() -> list[Value]:
+            # In OpenCV, the turn is a list of one.
+            item = self.op("Reshape", self.op("Gather", items, turn), np.empty(0, np.int64))
+            return [self.op("Identity", going), step(state, item)]
+
+        inputs = [value_info(value.name, value.dtype, ()) for value in (turn, going)]
+        graph, _ = self._subgraph(body, [*inputs, value_info(state.name, state.dtype, None)])
+        return self.op("Loop", count, np.array(True), start, body=graph, dtype=start.dtype)
 
     def fold(self, step: Callable[[Value, Value], Value], start: Value, rows: Value) -> Value:
         """The state after `state = step(state, row)` for each of `rows` in turn."""

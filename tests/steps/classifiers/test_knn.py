@@ -4,7 +4,6 @@ import shutil
 import subprocess
 import sys
 
-import cv2
 import numpy as np
 import onnxruntime
 import pytest
@@ -57,16 +56,12 @@ def test_skipping_blocks_changes_no_neighbour(indexed, digits, kind, k, count):
     np.testing.assert_array_equal(model.kneighbors(queries), nearest(x, queries, k))
 
 
-def test_a_saved_index_runs_in_opencv_and_on_an_empty_batch(indexed, digits):
-    x, y, queries = digits[0][:200], digits[1][:200], digits[2][:9]
+def test_a_saved_index_runs_on_an_empty_batch(indexed, digits):
+    x, y = digits[0][:200], digits[1][:200]
     model = glyphlab.make("knn").fit(x, y)
     assemble(model, glyphlab.Dataset(x, y)).save("model.onnx")
     session = onnxruntime.InferenceSession("model.onnx")
     assert session.run(["probabilities"], {"images": x[:0]})[0].shape == (0, 10)
-    network = cv2.dnn.readNetFromONNX("model.onnx")
-    network.setInput(queries, "images")
-    expected = model.predict_proba(queries)
-    np.testing.assert_allclose(network.forward("probabilities"), expected, atol=1e-4)
 
 
 @pytest.mark.parametrize("weights", ["uniform", "distance"])

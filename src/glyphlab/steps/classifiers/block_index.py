@@ -18,8 +18,7 @@ _FEWEST_ROWS, _FEWEST_FEATURES = 10_000, 256  # With fewer, sketches save less t
 _BLOCK, _MOST_BLOCKS = 256, 200
 _AXES = 62  # With its two other numbers, a sketch fills whole vectors.
 _SLACK = 1e-3  # Far more than float32 rounds off, so that no bound is too high.
-_PLACES = 2**32  # A key is closeness times this, less the row's place, so the earlier row wins.
-_FAR = np.iinfo(np.int32).max
+_FAR = 2**31 - 256  # Beyond any distance, and still an int32 when it is rounded to a float32.
 
 
 def worth_indexing(rows: np.ndarray) -> bool:
@@ -51,7 +50,7 @@ class BlockIndex:
         size = -(-n // count)
         order = _similar_together(sketches[:, : _AXES // 2], np.arange(n), size)
         self.places = np.sort(
-            np.append(order, [n] * (-n % size)).reshape(-1, size).astype(np.int64)
+            np.append(order, [n] * (-n % size)).reshape(-1, size).astype(np.int32)
         )
         self.sketches = np.ascontiguousarray(sketches[self._filled(n)].transpose(0, 2, 1))
 
@@ -74,36 +73,43 @@ class BlockIndex:
         stored = [*map(g.constant, (columns, norms, self.places))]
         lengths, bounds = emit_squared_norms(x, np.dtype(np.int32)), self._emit_bounds(g, x)
 
-        def visit(keys: Value, wanted: Value) -> Value:
-            """The (n, k) best `keys`, after each row has met its (blocks, n) `wanted` blocks."""
+        def top(values: Value, count: int, *alongside: Value) -> list[Value]:
+            """The highest values, of equals the earlier, and what stood in their places."""
+            best, picks = g.ops("TopK", 2, values, np.array([count]))
+            return [best, *(g.op("GatherElements", other, picks, axis=1) for other in alongside)]
 
-            def meet(keys: Value, block: Value) -> Value:
-                found = g.op("NonZero", g.op("Gather", wanted, block), dtype=np.int64)
-                who = g.op("Reshape", found, np.array([-1]))
+        def halves(best: Value) -> tuple[Value, Value]:
+            return best.take(np.arange(k)), best.take(np.arange(k, 2 * k))
+
+        def visit(best: Value, wanted: Value) -> Value:
+            """`best` after each row has met its (blocks, n) `wanted` blocks.
+
+            It holds k values of closeness, which is squared length less distance, and their places.
+            """
+
+            def meet(best: Value, block: Value) -> Value:
+                who = g.nonzero(g.op("Gather", wanted, block))
                 own_columns, own_norms, places = (g.op("Gather", part, block) for part in stored)
                 products = dots(g, g.op("Gather", x, who), own_columns)
-                closeness, picks = g.ops("TopK", 2, products - own_norms + products, np.array([k]))
-                new = closeness.cast(np.int64) * _PLACES - g.op("Gather", places, picks)
-                both = g.op("Concat", g.op("Gather", keys, who), new, axis=1)
-                best = g.ops("TopK", 2, both, np.array([k]))[0]
-                return g.op("ScatterND", keys, who.reshape(1), best)
+                found, picks = g.ops("TopK", 2, products - own_norms + products, np.array([k]))
+                pairs = halves(g.op("Gather", best, who)), (found, g.op("Gather", places, picks))
+                closeness, places = (
+                    g.op("Concat", *two, axis=1) for two in zip(*pairs, strict=True)
+                )
+                _, closeness, places = top(0 - places, 2 * k, closeness, places)  # For ties.
+                merged = g.op("Concat", *top(closeness, k, places), axis=1)
+                return g.op("ScatterND", best, who.reshape(1), merged)
 
-            # A Scan must have a step, so the first block is always among them.
-            calls = wanted.cast().reduce("Sum", 1, keep=False) + np.eye(1, len(columns))[0]
-            blocks = g.op("Reshape", g.op("NonZero", calls, dtype=np.int64), np.array([-1]))
-            return g.fold(meet, keys, blocks)
-
-        def unpack(keys: Value) -> tuple[Value, Value]:
-            places = g.op("Mod", 0 - keys, _PLACES)
-            return lengths.cast(np.int64) - (keys + places) / _PLACES, places
+            blocks = g.nonzero(wanted.cast().reduce("Sum", 1, keep=False))
+            return g.for_each(meet, best, blocks).reshape(2 * k)
 
         nearest = g.op("ArgMin", bounds, axis=0, dtype=np.int64)
         first = g.op("Equal", nearest, np.arange(len(columns))[:, None], dtype=bool)
-        keys = visit(lengths.cast(np.int64) * 0 + np.full(k, -_FAR * _PLACES), first)
-        reach = unpack(keys)[0].take(k - 1).cast()
-        within = g.op("LessOrEqual", bounds, reach, dtype=bool)
-        squares, places = unpack(visit(keys, g.op("And", within, g.op("Not", first))))
-        return squares.cast(np.int32), places
+        best = visit(lengths * 0 + np.full(2 * k, -_FAR, np.int32), first)
+        reach = lengths - g.op("Max", best.take([k - 1]), lengths - _FAR)
+        within = g.op("LessOrEqual", bounds, g.op("Transpose", reach.cast()), dtype=bool)
+        closeness, places = halves(visit(best, g.op("And", within, g.op("Not", first))))
+        return lengths - closeness, places.cast(np.int64)
 
     def _emit_bounds(self, g: Graph, x: Value) -> Value:
         """(blocks, n) squared distances that no row of a block comes nearer than."""

@@ -89,7 +89,8 @@ class TreeTable:
         for _ in range(self._typical_depth()):
             nodes = descend(nodes, starts)
         unfinished = g.op("GreaterOrEqual", nodes, len(self.values), dtype=bool)
-        walks = g.op("Reshape", g.op("NonZero", unfinished, dtype=np.int64), flat)
+        # OpenCV fails on empty tensors, so the first row's walks always go on.
+        walks = g.nonzero(g.op("Or", unfinished, g.op("Equal", starts, 0, dtype=bool)))
         ends = g.until_stable(partial(descend, starts=at(starts, walks)), at(nodes, walks))
         leaves = g.op("ScatterElements", nodes, walks, ends)
         terms = count * self.values.shape[1] // classes
