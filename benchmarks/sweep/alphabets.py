@@ -6,13 +6,14 @@ _AT_ONCE = 500
 
 
 def draw(kind, count, side, classes, seed):
-    """(count, side, side) bytes and their labels. Another seed draws the same alphabet anew."""
+    """(count, side, side[, 3]) bytes and labels. Another seed draws the same alphabet anew."""
     rng = np.random.default_rng([seed, 1])
     labels = rng.permutation(np.arange(count) % classes)
-    images = np.empty((count, side, side), np.uint8)
-    for start in range(0, count, _AT_ONCE):
-        some = KINDS[kind](labels[start : start + _AT_ONCE], side, classes, rng)
-        images[start : start + _AT_ONCE] = some.clip(0, 1) * 255
+    images = np.empty((count, side, side, *[3] * (kind == "colours")), np.uint8)
+    at_once = max(1, min(_AT_ONCE, _AT_ONCE * 64**2 // side**2))
+    for start in range(0, count, at_once):
+        some = KINDS[kind](labels[start : start + at_once], side, classes, rng)
+        images[start : start + at_once] = some.clip(0, 1) * 255
     return images, labels
 
 
@@ -43,4 +44,14 @@ def textures(labels, side, classes, rng):
     return 0.5 + 0.15 * np.sin(angles + phases).sum(axis=1) + 0.1 * noise
 
 
-KINDS = {"strokes": strokes, "textures": textures}
+def colours(labels, side, classes, rng):
+    """Like photos: strokes on a wavy ground of any colour. Each shape comes in two paints."""
+    n, shapes = len(labels), -(-classes // 2)
+    paints = np.random.default_rng(0).uniform(0, 1, (classes, 3))[labels]
+    paint, tint = (paints + rng.normal(0, 0.08, (n, 3)))[:, None, None], rng.random((n, 1, 1, 3))
+    ground = textures(rng.integers(50, size=n), side, 50, rng)[..., None] * (0.4 + 0.8 * tint)
+    cover = (2 * strokes(labels // 2, side, shapes, rng)).clip(0, 1)[..., None]
+    return (ground + cover * (paint - ground)) * rng.uniform(0.6, 1.1, (n, 1, 1, 1))
+
+
+KINDS = {"strokes": strokes, "textures": textures, "colours": colours}
