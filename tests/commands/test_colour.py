@@ -9,6 +9,8 @@ import pytest
 from PIL import Image
 
 import glyphlab
+from glyphlab.data.sources import on_disk
+from glyphlab.reviewing.proposers import proposer_for
 
 
 def test_classes_that_differ_only_in_hue_are_told_apart(hue_run, discs):
@@ -104,3 +106,24 @@ def test_large_files_are_predicted_as_they_were_learned(discs):
     model = glyphlab.train("d", "knn(k=1)", report=False, verbose=False).model
     assert model.convention.spec.shape == (64, 64, 3)
     assert model.was_trained_on("d").all() and model.was_trained_on("d/red/0.jpg").all()
+
+
+def test_the_default_recipe_tells_thin_rings_apart_by_hue():
+    rng, y = np.random.default_rng(0), np.arange(30) % 2
+    x = np.full((30, 32, 32, 3), 240, np.uint8)
+    for image, label in zip(x, y, strict=True):
+        centre, colour = rng.integers(14, 19, 2).tolist(), ((200, 30, 30), (20, 130, 40))[label]
+        cv2.circle(image, centre, int(rng.integers(8, 13)), colour, 2, cv2.LINE_AA)
+    run = glyphlab.train((x[:20], y[:20]), test=(x[20:], y[20:]), report=False, verbose=False)
+    assert run["test"]["accuracy"] == 1
+
+
+def test_review_proposes_and_groups_by_hue(hue_run, discs):
+    x, y = discs(12)
+    for at, image in enumerate(x):
+        Image.fromarray(image).save(f"{at}.png")
+    files = [on_disk(f"{at}.png") for at in range(12)]
+    proposals = proposer_for(hue_run.model, False, None, []).propose(files)
+    assert [one.text for one in proposals] == y.tolist()
+    groups = [one.group for one in proposer_for(None, False, None, []).propose(files)]
+    assert set(groups[::2]).isdisjoint(groups[1::2])

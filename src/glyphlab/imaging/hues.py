@@ -44,7 +44,7 @@ def has_one_tint(pictures: Sequence[np.ndarray]) -> bool:
     greys, hues = greys - greys.mean(), hues - hues.mean(axis=0)
     unexplained = hues - np.outer(greys, greys @ hues / max(greys @ greys, 1))
     parts = np.split(unexplained, np.cumsum(list(map(len, each)))[:-1])
-    return bool(np.mean([_strongest(part) > 2 * _NOISE for part in parts]) < 0.1)
+    return bool(np.mean([_strongest(part) > _NOISE for part in parts]) < 0.1)
 
 
 def tint_of(picture: np.ndarray) -> np.ndarray:

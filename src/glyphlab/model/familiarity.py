@@ -78,8 +78,9 @@ def _features(images: np.ndarray) -> np.ndarray:
     spec = ImageSpec(*images.shape[1:])
     (h, w), (down, across) = spec.size, _block(spec)
     images = images[:, : h - h % down, : w - w % across]
-    sums = sum((images[:, at::down] for at in range(down)), np.float32(0))
-    sums = sum(sums[:, :, at::across] for at in range(across))
+    bands = images.reshape(len(images), h // down, down, -1, across * spec.channels)
+    rows = bands.sum(axis=2, dtype=np.float32).reshape(-1, across, spec.channels)
+    sums = sum(rows[:, at] for at in range(across))
     planes = np.moveaxis(np.reshape(sums, (len(images), -1, spec.channels)), 2, 1)
     return np.sqrt(planes.reshape(len(images), -1) / np.float32(down * across))
 

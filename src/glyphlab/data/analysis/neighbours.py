@@ -28,7 +28,7 @@ _DOWN, _ACROSS = (np.indices((_SIDE, _SIDE), np.float32).reshape(2, -1) + 0.5) *
 _WINDOW = np.clip(2.5 * (1.15 - np.hypot(_DOWN, _ACROSS)), 0.02, 1)
 _RAMPS = np.stack([_WINDOW, _WINDOW * _DOWN, _WINDOW * _ACROSS])
 _RAMP_PAIRS = (_RAMPS[:, None] * _RAMPS).reshape(9, -1)
-_SLOPE = np.gradient(np.eye(_SIDE, dtype=np.float32), axis=0)
+_SLOPE = np.asarray(np.gradient(np.eye(_SIDE), axis=0), np.float32)
 _LIGHT = np.full((1, _SIDE**2), 1 / _SIDE, np.float32)
 _RIDGE = 1e-3
 
@@ -173,19 +173,19 @@ def _tangent_distance(
     slopes of the pair's mean, and a constant, each times three ramps. They are never formed,
     since products with the ramps give all that least squares needs.
     """
-    system, whole = np.empty((3, 3, 10, len(first)), np.float32), np.empty(len(first), np.float32)
+    blocks, whole = np.empty((3, 3, 10, len(first)), np.float32), np.empty(len(first), np.float32)
     for part in cores.slices(len(first), 192):
         a, b = firsts[first[part]], seconds[second[part]]
         mean, difference = ((a + b) * (1 / _WINDOW)).reshape(-1, _SIDE, _SIDE), a - b
         slopes = _SLOPE @ mean, mean.reshape(-1, _SIDE) @ _SLOPE.T
         changes = [*(slope.reshape(a.shape) for slope in slopes), _LIGHT]
-        whole[part], own = np.vecdot(difference, difference), system[..., part]
+        whole[part], own = np.vecdot(difference, difference), blocks[..., part]
         for i, one in enumerate(changes):
             own[i, :, 9] = _RAMPS @ (one * difference).T
             for j, other in enumerate(changes[: i + 1]):
                 block = (_RAMP_PAIRS @ (one * other).T).reshape(3, 3, -1)
                 own[i, :, 3 * j : 3 * j + 3] = own[j, :, 3 * i : 3 * i + 3] = block
-    system = system.reshape(9, 10, -1)
+    system = blocks.reshape(9, 10, -1)
     system[range(9), range(9)] += _RIDGE
     wanted = system[:, 9].copy()
     for at in range(9):  # Gauss-Jordan on all pairs at once; LAPACK would take them one by one.

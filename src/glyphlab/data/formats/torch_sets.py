@@ -191,7 +191,8 @@ class _Examples:
 
     def _parts(self, item: Any) -> tuple[Any, Any]:
         if not isinstance(item, Mapping):
-            return (*item, None)[:2] if isinstance(item, tuple | list) else (item, None)
+            image, label, *_ = (*item, None) if isinstance(item, tuple | list) else (item, None)
+            return image, label
         keys = {names.bare(str(key)): key for key in item}
         chosen = names.bare(self.context.options.label_column or "")
         image, label = (
