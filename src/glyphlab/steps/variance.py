@@ -30,6 +30,11 @@ def leading_axes(
     take a second to import.
     """
     n, d = centred.shape
+    if n < d:  # The search is cheaper among the rows, and each axis is a mixture of those.
+        squares, mixtures = leading_axes(centred.T, count, rounds, seed)
+        real = squares > 1e-6 * squares[0]  # The rest are rounding errors, and their axes 0.
+        scales = np.divide(1, np.sqrt(squares), np.zeros(len(squares)), where=real)
+        return squares, (mixtures * scales[:, None]).astype(np.float32) @ centred
     basis = np.random.default_rng(seed).standard_normal((d, min(count + 10, d)), np.float32)
 
     def total(term: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:

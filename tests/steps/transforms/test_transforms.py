@@ -127,6 +127,16 @@ def test_estimated_components_hold_nearly_as_much_as_the_best(digits):
     )
 
 
+@pytest.mark.parametrize("distinct", [1, 5, 100])
+def test_estimated_components_of_few_rows(digits, distinct):
+    rows = digits[0][np.arange(100) % distinct].reshape(100, -1)
+    best, estimated = (glyphlab.make(r).fit(rows) for r in ("pca(8)", "pca(8, sample=100)"))
+    np.testing.assert_allclose(estimated.components_[:4], best.components_[:4], atol=0.01)
+    products = estimated.components_ @ estimated.components_.T
+    np.testing.assert_allclose(products, np.diag(np.arange(8) < distinct - 1), atol=1e-4)
+    np.testing.assert_allclose(estimated.explained_variance_, best.explained_variance_, 0.02, 0.1)
+
+
 def test_a_few_components_of_wide_data(rows, monkeypatch):
     exact = glyphlab.make("pca(8)").fit(rows)
     monkeypatch.setattr("glyphlab.steps.transforms.pca._ALWAYS_EXACT", 100)
