@@ -44,7 +44,8 @@ class CNN(Network):
     views : average predictions over the image and its one-pixel shifts, 1 to 5 views in all; None
         is 3, or 1 after less than three epochs. If all classes are mirrored, so is every second
         view, and None is 2
-    learning_rate : the peak of a rate that rises for a twentieth of training, then falls to 0
+    learning_rate : the peak of a rate that rises for a twentieth of training, then falls to 0;
+        None is 0.05, or 0.07 in colour
     batch : the most images in one step; None is 128, or fewer for few or large images
     validation : the share of images to hold out and score after each epoch
     seed : decides the first weights, the order of images, their changes and the held-out images
@@ -61,7 +62,7 @@ class CNN(Network):
     augment: Annotated[float | None, NONE | STRENGTH] = None
     mirror: Annotated[bool | str, FLAG | one_of("auto")] = "auto"
     views: Annotated[int | None, NONE | whole(1, len(_SHIFTS))] = None
-    learning_rate: Annotated[float, POSITIVE] = 0.05
+    learning_rate: Annotated[float | None, NONE | POSITIVE] = None
     batch: Annotated[int | None, NONE | whole(4)] = None
     validation: Validation = None
     seed: Seed = 0
@@ -123,7 +124,7 @@ class CNN(Network):
         for_enough_steps = max(16, min(n * epochs / 200, n / 8))
         return Plan(
             optimizer="muon",
-            learning_rate=self.learning_rate,
+            learning_rate=self.learning_rate or (0.07 if is_photo_shape(self.shape_in_) else 0.05),
             batch=self.batch or max(4, int(min(128, fitting, for_enough_steps))),
             epochs=epochs,
             seconds=self.seconds or math.inf,
