@@ -139,6 +139,13 @@ def test_other_sizes_and_a_broken_picture(x):
     assert "other commands stop" not in str(run) + run.report()
 
 
+def test_an_empty_class_folder_is_a_missing_class(x):
+    write_folder("d", x[:10], ["a", "b"] * 5)
+    for name in ("c", ".cache"):
+        Path("d", name).mkdir()
+    assert found(glyphlab.inspect("d")) == {"missing-classes": [["d/c"]]}
+
+
 def test_colours_count_in_blanks_and_copies():
     images = np.random.default_rng(0).integers(0, 256, (20, 8, 8, 3), np.uint8)
     images[0], images[1], images[3] = (200, 0, 0), (0, 102, 0), images[2]

@@ -53,6 +53,9 @@ def in_classes(survey: Survey) -> Iterator[Finding]:
     source, classes = survey.data.source, survey.classes
     if len(classes) == 1:
         yield Finding("one-class", f"All of {source} has one label, and a classifier needs two.")
+    if folders := survey.empty_folders:
+        text = f"{counted(len(folders), 'class folder')} of {source} with no picture."
+        yield Finding("missing-classes", text, singly(Case(str(folder)) for folder in folders))
     most = max(map(len, classes.values()), default=0)
     small = [
         label for label, rows in classes.items() if _UNEVEN * len(rows) < most or len(rows) < 2

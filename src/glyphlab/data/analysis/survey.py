@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,14 @@ class Survey:
         if self.data.labels is None or self.data.labels.dtype.kind != "i":
             return []
         return [[a + 1, b - 1] for a, b in pairwise(sorted(self.classes)) if b - a > 1]
+
+    @cached_property
+    def empty_folders(self) -> list[Path]:
+        """The folders that stand among the classes' own, and hold nothing but hidden files."""
+        firsts = {label: Path(self.data.origin(rows[0])) for label, rows in self.classes.items()}
+        above = {path.parent.parent for c, path in firsts.items() if path.parent.name == str(c)}
+        beside = (path for folder in above for path in folder.glob("[!.]*") if path.is_dir())
+        return sorted(folder for folder in beside if not any(folder.glob("[!.]*")))
 
     @cached_property
     def blank(self) -> np.ndarray:
