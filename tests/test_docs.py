@@ -52,9 +52,6 @@ def readers_files(page, kaggle, digits, pages, monkeypatch):
             rows = [[str(row)] * (3 + seed) for row in range(10)]
             Image.fromarray(pages.draw(rows, size=20 + seed)).save(name)
     monkeypatch.setattr(Effort, "usual", lambda items: Effort(2))
-    if page.name == "model-file.md":
-        Path("reader").mkdir()
-        glyphlab.load_model("digits").save("reader/model.onnx")
     monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
 
 

@@ -1,4 +1,4 @@
-"""Labelled small images in; an accurate, honestly measured, portable classifier out."""
+"""Labelled small pictures in; an accurate, honestly measured, portable model out."""
 
 import os
 import sys

@@ -56,8 +56,8 @@ def main(arguments: list[str] | None = None) -> None:
 def make_app(asked: Collection[str]) -> click.Group:
     """Only the commands that are `asked` for are imported. The others are just listed."""
     app = click.Group(
-        help="Turn labelled small images into an accurate, honestly measured, portable "
-        "classifier.\n\nStart with: glyphlab demo",
+        help="Turn labelled small pictures into an accurate, honestly measured, portable "
+        "model, and read numbers.\n\nStart with: glyphlab demo",
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.list_commands = lambda ctx: [*COMMANDS]  # type: ignore[method-assign]  # Not by alphabet.
