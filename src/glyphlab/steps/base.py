@@ -110,7 +110,9 @@ class Step:
         X, shape = _flatten(X)
         rows = _compact(self._rows(X, fitting=True))
         d = rows.shape[1]
-        self.shape_in_ = shape or (_image_shape(d) if self.needs_images() else (d,))
+        self.shape_in_: tuple[int, ...] = shape or (
+            _image_shape(d) if self.needs_images() else (d,)
+        )
         return rows
 
     def accept(self, X: Any) -> np.ndarray:

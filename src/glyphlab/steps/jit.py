@@ -126,7 +126,7 @@ class Standalone:
         for name in code.co_names:
             if isinstance(scope.get(name), Standalone):
                 scope[name] = scope[name]._dispatcher
-        bare = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+        bare: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
         return njit(**self._options | bare)(FunctionType(code, scope))
 
 

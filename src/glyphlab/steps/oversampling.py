@@ -46,7 +46,7 @@ def elastic_copies(images: np.ndarray, degrees: float, seed: int) -> np.ndarray:
 def reframed_copies(images: np.ndarray, seed: int) -> np.ndarray:
     """Photos as if taken again, from further or nearer and with the subject off centre."""
     rng, (n, h, w) = np.random.default_rng(seed), images.shape[:3]
-    zoom = np.exp(rng.uniform(*np.log(ZOOM), n))
+    zoom = np.exp(rng.uniform(np.log(ZOOM[0]), np.log(ZOOM[1]), n))
     shift = rng.uniform(-OFF_CENTRE, OFF_CENTRE, (2, n)) * [[w], [h]]
     return warped(images, rng, rng.uniform(-TILT, TILT, n), zoom=zoom, shift=shift)
 

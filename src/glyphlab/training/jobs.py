@@ -50,7 +50,8 @@ class Job:
     def key(self) -> str | None:
         """Its name in the cache; None if it must not be cached."""
         what = self.recipes if self.foreign is None else self.foreign.digest()
-        return what and repr((self.fold, what, self.seed, self.device, self.share, self.timed))
+        key = self.fold, what, self.seed, self.device, self.share, self.timed
+        return repr(key) if what else None
 
 
 @dataclass(frozen=True, eq=False)

@@ -106,5 +106,5 @@ def augmented_svm(
         seconds = quick_seconds * (2 + (1 + copies * support / images) * (1 + copies) ** 1.2)
         if seconds * (count + 1.5) < left():
             trial, estimator = validator.learn(f"augment({inner}, {changes})")
-            return trial and Member(trial, [estimator])
+            return Member(trial, [estimator]) if trial else None
     return None

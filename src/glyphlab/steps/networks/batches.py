@@ -57,10 +57,10 @@ class Batches:
         if len(new):  # They come early, since training may end within this epoch.
             self.rows, self._new = np.append(self.rows, new), new[:0]
             order = np.append(rng.permutation(np.append(order[: len(new)], new)), order[len(new) :])
-        order = self._on_device(np.resize(order, self.size * math.ceil(len(order) / self.size)))
-        weights = self._weights[order]
+        full = self._on_device(np.resize(order, self.size * math.ceil(len(order) / self.size)))
+        weights = self._weights[full]
         weights[len(self.rows) :] = 0
-        for rows, part in zip(order.split(self._chunk), weights.split(self._chunk), strict=True):
+        for rows, part in zip(full.split(self._chunk), weights.split(self._chunk), strict=True):
             yield self._scaled(rows), self._y[rows], part
 
     def plain(self, rows: np.ndarray) -> Iterator[tuple[Tensor, Tensor, Tensor]]:

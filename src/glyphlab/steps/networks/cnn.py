@@ -94,7 +94,7 @@ class CNN(Network):
     def _architecture(self, sample: np.ndarray) -> Architecture:
         if not is_photo_shape(shape := self.shape_in_):
             return super()._architecture(sample)
-        mean = partial(np.mean, axis=1, keepdims=True)
+        mean: Any = partial(np.mean, axis=1, keepdims=True)
         rows = self.scaling_.apply(sample.astype(np.float32), self.scaling_.offset, mean, np.sqrt)
         whitening = Whitening.fit(rows.reshape(-1, *shape))
         layers = photo_layers(whitening.output(shape), self.width, self.depth)
