@@ -10,8 +10,10 @@ from glyphlab.steps.classifiers.svm.solver import Solution, TwoClassProblem
 
 _FIRST_ROWS = 512
 _GROWTH = 4
+_SLACK = 1.3  # A batch may be this much larger, if that spares a last one.
 _ROUGH = 0.1  # The tolerance while rows remain unseen.
 _NEAR = 0.15  # For an exact solution, a row this close to the margin is worth watching.
+_FIRST_SCREENED = 192
 _SAFE = 0.5  # A row with this margin is in no danger.
 _CALM = 0.3  # Rows that lack only this much of that in all show that the easier ones can be left.
 
@@ -22,7 +24,6 @@ class Intake:
     Once it has over `enough` support vectors, it keeps to the `share` of the rows that it has.
     """
 
-    first_rows: int = _FIRST_ROWS
     growth: float = _GROWTH
 
     def __init__(self, values: KernelValues, enough: float, near: float = _NEAR) -> None:
@@ -50,16 +51,22 @@ class Intake:
         order = np.concatenate(self._places(first, second), dtype=np.float32).argsort()
         rows, signs = np.append(first, second)[order], np.where(order < len(first), 1.0, -1.0)
         # Of further rows, the same share will be needed as of the earlier ones.
-        start, end = 0, self._met * len(rows) // max(self._offered, len(rows), 1) or self.first_rows
+        needed = self._met * len(rows) // max(self._offered, len(rows), 1)
+        start, end = 0, needed or self._first_batch(len(rows))
         self._offered += len(rows)
         while start < len(rows):
-            end = len(rows) if end * 1.3 > len(rows) else end
+            end = len(rows) if end * _SLACK > len(rows) else end
             shortfalls = self._problem.meet(rows[start:end], signs[start:end])
-            self._problem.improve(max(tolerance, _ROUGH))
+            self._problem.improve(tolerance if end == len(rows) else max(tolerance, _ROUGH))
             self._met += end - start
             if self._settled(shortfalls):
                 return
-            start, end = end, max(int(end * self.growth), end + self.first_rows)
+            start, end = end, math.ceil(end * self.growth)
+
+    def _first_batch(self, rows: int) -> int:
+        while rows > _FIRST_ROWS:  # Counting down makes the last growth a whole one.
+            rows = math.ceil(rows / _GROWTH)
+        return rows
 
     def _places(self, first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
         """Numbers to order the rows by. Any start of them holds both classes."""
@@ -75,7 +82,6 @@ class Intake:
 class ScreenedIntake(Intake):
     """Meets the likeliest support vectors first, and stops once further rows teach little."""
 
-    first_rows = 192
     growth = 2.5
 
     def __init__(
@@ -91,6 +97,9 @@ class ScreenedIntake(Intake):
             self._problem.forget()  # A few more rows hardly move the margin.
         return super().solve(first, second, costs, tolerance)
 
+    def _first_batch(self, rows: int) -> int:
+        return _FIRST_SCREENED
+
     def _places(self, first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
         a, b = self._pair
         return [self._screen.places(first, b), self._screen.places(second, a)]
@@ -100,7 +109,7 @@ class ScreenedIntake(Intake):
         return (easier - (1 - _SAFE)).clip(0).sum() <= _CALM
 
     def _finish(self, tolerance: float, grown: bool) -> None:
-        if not grown or tolerance < _ROUGH:
+        if not grown or tolerance < _ROUGH:  # Else the last batch has left it good enough.
             self._problem.solve(tolerance)
 
 
