@@ -34,9 +34,11 @@ def margin(model, x):
 def test_decision_values_are_scikit_learns(settings):
     x, y = noisy(1500)
     weights = np.random.default_rng(1).uniform(0.5, 2, len(y))
-    ours = glyphlab.make("svm").set_params(**settings).fit(x, y, sample_weight=weights)
-    theirs = SVC(**settings).fit(x, y, sample_weight=weights)
-    np.testing.assert_allclose(margin(ours, x), theirs.decision_function(x), atol=0.03)
+    # At its usual tolerance, scikit-learn is itself up to 0.02 from the optimum.
+    theirs = SVC(**settings, tol=1e-5).fit(x, y, sample_weight=weights).decision_function(x)
+    for recipe, allowed in ("svm", 0.03), ("svm(tol=1e-5)", 0.003):
+        ours = glyphlab.make(recipe).set_params(**settings).fit(x, y, sample_weight=weights)
+        np.testing.assert_allclose(margin(ours, x), theirs, atol=allowed)
 
 
 @pytest.mark.parametrize("scale", [1, 1 / 255])

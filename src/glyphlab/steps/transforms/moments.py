@@ -60,7 +60,7 @@ class Deskew(InkTransform):
 
     def emit(self, g: Graph, x: Value) -> Value:
         (planes, paper), shape = self._planes(g, x), self.shape_in_
-        ink = self._strongest(self._ink(g, planes, paper), shape[0] * shape[1])
+        ink = self._strongest(self._ink(g, planes, paper), math.prod(shape[:2]))
         centre_x, centre_y, slant, _, _ = _measure(g, ink, shape[:2])
         one = slant * 0 + 1
         mapping = (centre_x, one, slant, centre_y, one)

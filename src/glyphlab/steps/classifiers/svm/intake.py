@@ -40,7 +40,7 @@ class Intake:
         while not self._offered and shares[0] / _GROWTH * total > self._enough:
             shares.insert(0, shares[0] / _GROWTH)
         for start, end in zip([0.0, *shares], shares, strict=False):
-            self._take(*(_part(rows, start, end) for rows in (first, second)), tolerance)
+            self._take(_part(first, start, end), _part(second, start, end), tolerance)
             if len(self._problem.solution().support) > self._enough:
                 self.share = end
                 break

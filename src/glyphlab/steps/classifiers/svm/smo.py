@@ -9,7 +9,7 @@ import numpy as np
 
 from glyphlab.steps.jit import standalone
 
-MOST_ROWS = 2**13
+MOST_ROWS = 2**13  # Of a matrix. A row's number must fit into the end of a key.
 SCRATCH_ROWS = 4
 _NOTHING = -(2**31)
 _BARRED = -1e30
@@ -80,9 +80,9 @@ def optimise(
         # A coefficient must land on its bound exactly, or it would count as free.
         coefs[i] = high[i] if move == room_i else coefs[i] + move
         coefs[j] = low[j] if move == room_j else coefs[j] - move
-        for k in (i, j):
-            rises[k] = 0 if coefs[k] < high[k] else _BARRED
-            falls[k] = 0 if coefs[k] > low[k] else _BARRED
+        for moved in (i, j):
+            rises[moved] = 0 if coefs[moved] < high[moved] else _BARRED
+            falls[moved] = 0 if coefs[moved] > low[moved] else _BARRED
     for k in range(n):
         residuals[k] -= move * (row_i[k] - row_j[k])
     return most_steps
