@@ -150,3 +150,24 @@ def test_photos_are_cropped_at_whole_pixels_until_training_is_long():
         return ((above > 1e-3).sum(1) == 3).float().mean()
 
     assert sharp(0.01) == 1 and 0.05 < sharp(1.0) < 0.3
+
+
+@pytest.mark.parametrize("recipe", ["vote(knn, {})", "augment({}, contrast=2)"])
+def test_a_members_mirrored_classes_have_the_users_labels(digits, recipe):
+    pytest.importorskip("torch")
+    model = glyphlab.make(recipe.format("cnn(4, epochs=1, mirror=True)"))
+    details = model.fit(digits[0][:20], ["cat", "dog"] * 10).details()
+    assert details.get("members", [details])[-1]["mirrored_classes"] == ["cat", "dog"]
+
+
+def test_tints_find_the_scale_of_floats_among_black_photos(digits):
+    x = photos(digits[0][:40])
+    x[1:] = 0
+    large, small = (glyphlab.make("tints").fit_transform((x + 0.5) / unit) for unit in (1, 256))
+    np.testing.assert_allclose(large, small, atol=1e-3)
+
+
+@pytest.mark.filterwarnings("error")
+def test_patches_pool_a_strip_around_more_places_than_it_has(digits):
+    features = glyphlab.make("patches(4, grid=14)").fit_transform(photos(digits[0][:8, 12:15]))
+    assert np.isfinite(features).all()

@@ -49,3 +49,28 @@ def test_a_class_that_a_fold_lacks_is_learned_but_never_its_answer(digits, monke
     trial, model = CrossValidator(problem, [split], 0, None).learn("quick(normalise=False)")
     assert 1 not in trial.scores.argmax(axis=1)
     assert (model.predict(problem.images) == problem.y).all()
+
+
+def test_a_class_that_is_never_held_out_does_not_set_the_features_alone(digits):
+    """Blank cells are one group, which every fold learns from. They cannot show the ink's shade."""
+    x = np.concatenate([digits[0][:150], np.zeros((500, 28, 28), np.uint8)])
+    y, groups = np.append(digits[1][:150], [10] * 500), np.arange(650).clip(max=150)
+    problem = Problem(x, y, groups, np.ones(650), 11)
+    validator = CrossValidator(problem, folds(y, groups, 2, 0), 0, None)
+    trial, model = validator.learn("quick(normalise=True)")
+    assert trial.score.accuracy > 0.8
+    assert np.mean(model.predict(digits[0][150:300]) == digits[1][150:300]) > 0.9
+
+
+def test_values_that_are_tuned_together_keep_groups_together(digits, monkeypatch):
+    seen, choose = [], quick.choose
+
+    def watched(images, y, groups, **settings):
+        seen.append(len(np.unique(groups)))
+        return choose(images, y, groups, **settings)
+
+    monkeypatch.setattr(quick, "choose", watched)
+    problem = replace(problem_of(digits, 120), groups=np.arange(120) // 4)
+    validator = CrossValidator(problem, [(np.arange(80), np.arange(80, 120))], 0, None)
+    list(validator.trials([f"quick(normalise=False, C={C})" for C in (2, 8)], share=True))
+    assert seen == [20]

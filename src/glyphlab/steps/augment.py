@@ -8,7 +8,7 @@ import numpy as np
 from glyphlab.errors import GlyphlabError
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples
-from glyphlab.steps.chain import CLASSIFIER, last_step
+from glyphlab.steps.chain import CLASSIFIER, last_step, member_details
 from glyphlab.steps.classifiers.svm.estimator import SVM
 from glyphlab.steps.distortions import shifted, warped
 from glyphlab.steps.oversampling import with_copies
@@ -113,4 +113,5 @@ class Augment(Classifier):
         return self.estimator_.emit(g, x)
 
     def details(self) -> dict[str, Any]:
-        return {"images_with_copies": self.images_used_, **self.estimator_.details()}
+        own = {"images_with_copies": self.images_used_}
+        return own | member_details(self.estimator_, self.classes_)

@@ -235,10 +235,12 @@ class Classifier(Scoring, Step):
             self._fit(self._examples(X, y, sample_weight, groups))
         return self
 
-    def sweep(self, values: list[Any], X: Any, y: Any, sample_weight: Any = None) -> Sweep:
+    def sweep(
+        self, values: list[Any], X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+    ) -> Sweep:
         """Fit for each value of the parameter `sweeps`. The result gives each one's scores."""
         with cores.limit(None):
-            return self._sweep(values, self._examples(X, y, sample_weight, None))
+            return self._sweep(values, self._examples(X, y, sample_weight, groups))
 
     def _sweep(self, values: list[Any], examples: Examples) -> Sweep:
         raise NotImplementedError

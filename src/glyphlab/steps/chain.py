@@ -1,5 +1,6 @@
 """Steps in a row, run as one graph so that wide intermediate results are never stored."""
 
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
@@ -81,6 +82,13 @@ def first_step(estimator: Any) -> Any:
 def last_step(estimator: Any) -> Any:
     """The end of a chain; any other step is its own end."""
     return estimator.steps[-1][1] if isinstance(estimator, Chain) else estimator
+
+
+def member_details(member: Any, classes: np.ndarray) -> dict[str, Any]:
+    """Of a member that learned class numbers, in terms of the `classes` that those stand for."""
+    named = copy(last_step(member))
+    named.classes_ = classes
+    return named.details()
 
 
 def fit_transforms(transforms: list[Transform], X: Any) -> Any:

@@ -8,7 +8,7 @@ import numpy as np
 from glyphlab.errors import GlyphlabError
 from glyphlab.graph.builder import Graph, Value
 from glyphlab.steps.base import Classifier, Examples
-from glyphlab.steps.chain import CLASSIFIER
+from glyphlab.steps.chain import CLASSIFIER, member_details
 from glyphlab.steps.classifiers.linear.logistic import Logistic
 from glyphlab.steps.classifiers.vote_scores import emit_vote_scores
 from glyphlab.steps.rules import (
@@ -50,7 +50,7 @@ class _Ensemble(Classifier):
         ]
 
     def details(self) -> dict[str, Any]:
-        return {"members": [member.details() for member in self.members_]}
+        return {"members": [member_details(member, self.classes_) for member in self.members_]}
 
 
 @with_parameters

@@ -62,7 +62,6 @@ class FoldResult:
     training_accuracy: float
     fit_seconds: float
     predict_seconds: float
-    epochs: float = 0.0  # How far a network got.
 
 
 def family(recipe: str) -> str:
@@ -101,7 +100,7 @@ def fit_fold(job: Job, problem: Problem) -> list[FoldResult]:
     start, classifier = time.perf_counter(), estimators[0]
     if count > 1:
         values = [getattr(estimator, classifier.sweeps) for estimator in estimators]
-        score_all = classifier.sweep(values, train.images, train.y, train.weights)
+        score_all = classifier.sweep(values, train.images, train.y, train.weights, train.groups)
     else:
         classifier = fit(classifier, train)
 
@@ -118,7 +117,6 @@ def fit_fold(job: Job, problem: Problem) -> list[FoldResult]:
             float(np.mean(classifier.classes_[seen.argmax(axis=1)] == train.y[some])),
             shared_seconds + (fitted - start) / count,
             (predicted - fitted) / count,
-            getattr(last_step(classifier), "kept_epoch_", 0.0),
         )
         for unseen, seen in zip(scores, score_all(train.images[some]), strict=True)
     ]

@@ -130,3 +130,11 @@ def test_saved_files_are_exact_on_other_processors(processor):
     subprocess.run([*python, "-c", RUN_SAVED], check=True, capture_output=True)
     for name, model in models.items():
         np.testing.assert_allclose(np.load(f"{name}.npy"), model.predict_proba(queries), atol=1e-5)
+
+
+def test_the_index_has_right_angles_where_few_axes_hold_the_variance():
+    """Its bounds hold only then. These images are wider than many, and of one shade each."""
+    rng = np.random.default_rng(0)
+    x = (rng.uniform(10, 245, (300, 1)) + rng.normal(0, 1.2, (300, 2500))).astype(np.uint8)
+    axes = block_index.BlockIndex(x).axes
+    np.testing.assert_allclose(axes.T @ axes, np.eye(axes.shape[1]), atol=1e-5)

@@ -37,7 +37,9 @@ class BlockIndex:
     def __init__(self, rows: np.ndarray) -> None:
         n, sample = len(rows), sample_rows(rows, 2000)
         self.mean = column_means(sample)
-        self.axes = np.ascontiguousarray(leading_axes(sample - self.mean, _AXES, 2, 0)[1].T)
+        axes = leading_axes(sample - self.mean, _AXES, 2, 0)[1]
+        # The bounds need right angles, which weak axes have only roughly.
+        self.axes = np.ascontiguousarray(np.linalg.qr(axes.T)[0])
 
         def sketch(part: slice) -> np.ndarray:
             centred = rows[part] - self.mean

@@ -100,7 +100,7 @@ def _copy_count(images: int) -> int:
 
 def _trial_rows(images: np.ndarray, y: np.ndarray, seed: int) -> np.ndarray:
     rng = np.random.default_rng(seed)
-    classes = rng.permutation(y.max() + 1)[:_TRIAL_CLASSES]
+    classes = rng.permutation(np.unique(y))[:_TRIAL_CLASSES]
     rows = rng.permutation(np.flatnonzero(np.isin(y, classes)))[:_TRIAL_IMAGES]
     # Left beside its near-copy, any image is easy, and the trial would measure nothing.
     groups = near_duplicate_groups(images[rows], y[rows])

@@ -54,6 +54,8 @@ def views(
     """The number and view of each of the `sides`, which are row numbers, in any order."""
     draw = _Draw(len(images))
     common = reduce(np.intersect1d, sides)
+    # What mere folds have in common is no fair sample: it may be one class that is never held out.
+    nested = len(common) == min(map(len, sides))
 
     @cache
     def fitted_in_common(choice: Choice) -> list[Transform]:
@@ -69,7 +71,8 @@ def views(
 
     alike = defaultdict(list)
     for number, choice in enumerate(list(cores.thread_map(choose_for, sides))):
-        if len(common) >= max(step.rows_needed() or len(images) for step in choice.features()):
+        needed = max(step.rows_needed() or len(images) for step in choice.features())
+        if nested and len(common) >= needed:
             steps = fitted_in_common(choice)
         else:
             steps = _fit_features(choice, images, sides[number], draw)

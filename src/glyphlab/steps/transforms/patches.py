@@ -10,7 +10,7 @@ from glyphlab.steps.base import Transform
 from glyphlab.steps.patch_statistics import random_patches, whitening_filters
 from glyphlab.steps.rules import Seed, whole, with_parameters
 from glyphlab.steps.transforms.channels import channel_count, channels_first
-from glyphlab.steps.transforms.resizing import pooling, resize, scaled_shape
+from glyphlab.steps.transforms.resizing import averaging, pooling, resize, scaled_shape
 
 _SIDE = 32  # Images are brought to this, so that a patch is always a fifth of one.
 _PATCH, _STRIDE = 6, 2
@@ -89,7 +89,7 @@ class Patches(Transform):
         matches = g.op("Relu", responses - self.thresholds_[:, None, None])
         down, across = (pooling((n - _PATCH) // _STRIDE + 1, self.grid, 0.5) for n in self._size())
         places = np.kron(down, across)
-        places = np.where(places > 1e-6, places / places.sum(axis=1, keepdims=True), 0)
+        places = np.where(places > 1e-6, averaging(places), 0)
         pooled = (matches.reshape(places.shape[1]) @ places.T).reshape(*self.shape_out_)
         return g.op("Sqrt", pooled * (_LENGTH**2 / self.shape_out_[0]))
 

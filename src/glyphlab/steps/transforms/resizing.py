@@ -23,7 +23,12 @@ def resampling(old: int, new: int) -> np.ndarray:
     """(new, old) linear interpolation, widened when shrinking so that no pixel is skipped."""
     centres = (np.arange(new) + 0.5) * old / new - 0.5
     weights = np.maximum(0, 1 - abs(centres[:, None] - np.arange(old)) / max(1, old / new))
-    return weights / weights.sum(axis=1, keepdims=True)
+    return averaging(weights)
+
+
+def averaging(weights: np.ndarray) -> np.ndarray:
+    """`weights` with each row scaled to a sum of 1. A row of zeros stays so."""
+    return weights / weights.sum(axis=1, keepdims=True).clip(1e-30)
 
 
 def pooling(length: int, count: int, blur: float) -> np.ndarray:

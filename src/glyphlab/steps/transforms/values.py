@@ -10,6 +10,11 @@ from glyphlab.steps.base import Transform
 from glyphlab.steps.rules import POSITIVE, with_parameters
 
 
+def white_of(x: np.ndarray) -> float:
+    """The top of the scale that these pixels are on."""
+    return 255.0 if x.max() > 1 else 1.0
+
+
 @with_parameters
 class Contrast(Transform):
     """255 * (x / 255) ** power. Below 1 it thickens light strokes; above 1 it thins them.
@@ -24,7 +29,7 @@ class Contrast(Transform):
     power: Annotated[float, POSITIVE] = 0.5
 
     def _fit(self, x: np.ndarray) -> tuple[int, ...]:
-        self.white_ = 255.0 if x.max() > 1 else 1.0
+        self.white_ = white_of(x)
         return self.shape_in_
 
     def emit(self, g: Graph, x: Value) -> Value:
