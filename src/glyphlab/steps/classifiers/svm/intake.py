@@ -1,6 +1,7 @@
 """Which of a pair's rows its solver meets, and in what order."""
 
 import math
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,12 +9,9 @@ from glyphlab.steps.classifiers.svm.kernels import KernelValues
 from glyphlab.steps.classifiers.svm.screening import Screen
 from glyphlab.steps.classifiers.svm.solver import Solution, TwoClassProblem
 
-_FIRST_ROWS = 512
 _GROWTH = 4
-_SLACK = 1.3  # A batch may be this much larger, if that spares a last one.
 _ROUGH = 0.1  # The tolerance while rows remain unseen.
 _NEAR = 0.15  # For an exact solution, a row this close to the margin is worth watching.
-_FIRST_SCREENED = 192
 _SAFE = 0.5  # A row with this margin is in no danger.
 _CALM = 0.3  # Rows that lack only this much of that in all show that the easier ones can be left.
 
@@ -24,7 +22,7 @@ class Intake:
     Once it has over `enough` support vectors, it keeps to the `share` of the rows that it has.
     """
 
-    growth: float = _GROWTH
+    first_rows, growth = 384, _GROWTH
 
     def __init__(self, values: KernelValues, enough: float, near: float = _NEAR) -> None:
         self._problem, self._enough = TwoClassProblem(values, near), enough
@@ -52,21 +50,13 @@ class Intake:
         rows, signs = np.append(first, second)[order], np.where(order < len(first), 1.0, -1.0)
         # Of further rows, the same share will be needed as of the earlier ones.
         needed = self._met * len(rows) // max(self._offered, len(rows), 1)
-        start, end = 0, needed or self._first_batch(len(rows))
         self._offered += len(rows)
-        while start < len(rows):
-            end = len(rows) if end * _SLACK > len(rows) else end
-            shortfalls = self._problem.meet(rows[start:end], signs[start:end])
-            self._problem.improve(tolerance if end == len(rows) else max(tolerance, _ROUGH))
-            self._met += end - start
+        for part in _batches(len(rows), needed or self.first_rows, self.growth):
+            shortfalls = self._problem.meet(rows[part], signs[part])
+            self._problem.improve(tolerance if part.stop == len(rows) else max(tolerance, _ROUGH))
+            self._met += len(shortfalls)
             if self._settled(shortfalls):
                 return
-            start, end = end, math.ceil(end * self.growth)
-
-    def _first_batch(self, rows: int) -> int:
-        while rows > _FIRST_ROWS:  # Counting down makes the last growth a whole one.
-            rows = math.ceil(rows / _GROWTH)
-        return rows
 
     def _places(self, first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
         """Numbers to order the rows by. Any start of them holds both classes."""
@@ -82,7 +72,7 @@ class Intake:
 class ScreenedIntake(Intake):
     """Meets the likeliest support vectors first, and stops once further rows teach little."""
 
-    growth = 2.5
+    first_rows, growth = 192, 3
 
     def __init__(
         self, values: KernelValues, enough: float, screen: Screen, pair: tuple[int, int]
@@ -97,9 +87,6 @@ class ScreenedIntake(Intake):
             self._problem.forget()  # A few more rows hardly move the margin.
         return super().solve(first, second, costs, tolerance)
 
-    def _first_batch(self, rows: int) -> int:
-        return _FIRST_SCREENED
-
     def _places(self, first: np.ndarray, second: np.ndarray) -> list[np.ndarray]:
         a, b = self._pair
         return [self._screen.places(first, b), self._screen.places(second, a)]
@@ -111,6 +98,15 @@ class ScreenedIntake(Intake):
     def _finish(self, tolerance: float, grown: bool) -> None:
         if not grown or tolerance < _ROUGH:  # Else the last batch has left it good enough.
             self._problem.solve(tolerance)
+
+
+def _batches(total: int, first: int, growth: int) -> list[slice]:
+    """Their ends grow by about `growth`, and evenly: a small last one would cost a whole round."""
+    if not total:
+        return []
+    rounds = max(0, round(math.log(total / first, growth)))
+    ends = [math.ceil(first * (total / first) ** (turn / rounds)) for turn in range(rounds)]
+    return [slice(start, end) for start, end in pairwise([0, *ends, total])]
 
 
 def _part(rows: np.ndarray, start: float, end: float) -> np.ndarray:
