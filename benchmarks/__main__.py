@@ -79,7 +79,7 @@ def main():
     compileall.compile_dir(glyphlab.__path__[0], quiet=1)  # As installing did for the peers.
     for row in chosen:
         if args.list:
-            print(f"{row.name:<28}{row.target}")
+            print(f"{row.name:<34}{row.target}")
         else:
             report(row, not args.no_peers)
 
