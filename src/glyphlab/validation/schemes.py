@@ -1,5 +1,6 @@
 """Which splits to measure on: by default, or as a user asks when comparing or tuning."""
 
+from collections.abc import Sized
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,7 +65,7 @@ class Scheme:
         return f"{method_name(rounds[0])} {part} {train + held:,} images{times}"
 
 
-def method_name(splits: list[Split]) -> str:
+def method_name(splits: Sized) -> str:
     return "hold-out" if len(splits) == 1 else f"{len(splits)}-fold cross-validation"
 
 

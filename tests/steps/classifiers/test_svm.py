@@ -165,3 +165,10 @@ def test_going_on_from_some_rows_ends_where_a_fit_on_all_does(data):
     for model, rows in (early, count), (final, len(y)):
         alone = glyphlab.make(recipe).fit(x[:rows], y[:rows])
         assert np.quantile(abs(model.class_scores(x) - alone.class_scores(x)), 0.99) < 0.05
+
+
+def test_screening_finds_one_image_among_very_many_blank_ones():
+    x = np.zeros((300_000, 4), np.float32)
+    x[0] = 3.5
+    model = glyphlab.make("svm(screen=True, tol=0.2)").fit(x, x[:, 0] > 0)
+    np.testing.assert_allclose(model.class_scores(x[:2]), [[-3, 3], [3, -3]], atol=0.01)

@@ -23,6 +23,7 @@ from glyphlab.training.rows.problems import RowProblem, load_rows
 from glyphlab.training.rows.scoring import read_rows, score_test
 from glyphlab.training.rows.start import Start, load_start, prepare_start
 from glyphlab.training.rows.texts import any_text_of
+from glyphlab.validation.schemes import method_name
 from glyphlab.validation.splits import Split, folds, holdout
 from glyphlab.version import __version__
 
@@ -122,7 +123,7 @@ def _calibrated(
     before = earlier and read_rows(
         earlier, joined.data, joined.groups, any_text_of(problem.symbols)
     )
-    method = "hold-out" if len(parts) == 1 else f"{len(parts)}-fold cross-validation"
+    method = method_name(parts)
     method += "" if isinstance(problem.data, RowSet) else ", on composed rows"
     rated = joined.rated(calibration, threshold)
     return (

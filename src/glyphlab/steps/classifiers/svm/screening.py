@@ -45,4 +45,7 @@ class Screen:
         """
         ranks, counting = np.empty(len(rows)), np.arange(1, len(rows) + 1)
         ranks[self._leads[rival, rows].astype(np.float32).argsort()] = counting
-        return ranks * counting / max(1, len(rows))
+        places = ranks * counting / max(1, len(rows))
+        if len(rows):
+            places[places.argmin()] = 0  # So the first batch holds both classes, however unequal.
+        return places
