@@ -70,7 +70,7 @@ JOBS = {
         Job(
             "read", ["digits", "pictures"], {"table": True, "output": "t.xlsx"}, "/read?table=true"
         ),
-        Job("cut", ["pictures"], {"row_labels": "0123456789", "output": "out"}),
+        Job("cut", ["pictures"], {"row_labels": "01234", "output": "out"}),
     ],
 }
 
