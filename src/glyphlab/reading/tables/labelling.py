@@ -1,7 +1,7 @@
 """The labels of a filled-in grid, and which way up it must lie to carry them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import cv2
@@ -80,7 +80,10 @@ def turned_upright(
         return [
             grid.turned(_clear_best(_if_digits(legibility(digits, grid))) or 0) for grid in grids
         ]
-    ways = [[_Way.of(grid.turned(turn), labels) for turn in range(4)] for grid in grids]
+    ways = [
+        [_Way.of(small.turned(turn), labels) for turn in range(4)]
+        for small in map(_in_thumbnails, grids)
+    ]
     own = [
         np.array([way.score for way in four]) + _if_digits(legibility(digits, grid, labels.on))
         for grid, four in zip(grids, ways, strict=True)
@@ -114,7 +117,7 @@ class _Way:
         if (texts := labels.on(grid.shape)) is None:
             return cls(-np.inf, looks)
         places = tuple(np.transpose(grid.filled))
-        thumbnails = np.array([_thumbnail(picture) for picture in grid.pictures[places]])
+        thumbnails = np.array([picture.ravel() for picture in grid.pictures[places]])
         thumbnails -= thumbnails.mean(axis=0)
         classes = np.searchsorted(names, texts[places])
         np.add.at(looks, classes, thumbnails)
@@ -130,9 +133,12 @@ def _if_digits(scores: np.ndarray) -> np.ndarray:
     return scores * (scores.max() > 0.8)
 
 
-def _thumbnail(picture: np.ndarray) -> np.ndarray:
-    small = cv2.resize(picture, (8, 8), interpolation=cv2.INTER_AREA).mean(axis=2).ravel()
-    return _unit(small - small.mean())
+def _in_thumbnails(grid: Grid) -> Grid:
+    pictures = grid.pictures.copy()
+    for place in grid.filled:
+        small = cv2.resize(pictures[place], (8, 8), interpolation=cv2.INTER_AREA).mean(axis=2)
+        pictures[place] = _unit(small - small.mean())
+    return replace(grid, pictures=pictures)
 
 
 def _unit(vector: np.ndarray) -> np.ndarray:

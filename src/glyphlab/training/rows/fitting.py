@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 import cv2
 import numpy as np
@@ -113,6 +114,11 @@ class Fitter:
 
 
 def _made_up(dice: Dice) -> Iterator[tuple[np.ndarray, str]]:
+    yield from scenes.made_up(dice, _handwritten_digits(), STRIP)
+
+
+@cache
+def _handwritten_digits() -> list[np.ndarray]:
     with np.load(BUNDLED / "mnist-sample.npz") as sample:
         images, labels = sample["x_train"], sample["y_train"]
-    yield from scenes.made_up(dice, [images[labels == digit] for digit in range(10)], STRIP)
+    return [images[labels == digit] for digit in range(10)]

@@ -1,11 +1,13 @@
 """What training starts from: another row model's weights, widened to the new alphabet."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
+from glyphlab.data.rows import RowSet
 from glyphlab.errors import GlyphlabError
 from glyphlab.inference import load_model
 from glyphlab.model.rows import Alphabet, RowModel
@@ -57,16 +59,12 @@ def prepare_start(model: RowModel | None, problem: RowProblem, note: Note) -> St
     if model is None:
         return Start(_with_input(row_architecture(len(own)), len(own), width), fresh)
     known = model.alphabet
-    rows, _ = problem.rows(some_rows(len(problem.strata), _SAMPLE))
-    fitting = read_rows(model, rows, pattern=any_text_of(own)).score.character_error_rate
-    # Labels often leave out what they see as mere punctuation, such as the dots of an amount.
-    seen = Counter(s for r in read_rows(model, rows).readings for s in set(known.split(r.text)))
-    signs = [s for s in known.symbols if s in known.written and not s.isalnum() and s not in own]
     plain = not fresh.separator and not fresh.right_to_left
     # Corrections are the rows that the start gets wrong, so its errors there say nothing.
     few = plain and len(problem.strata) < _FEW and set(own) <= set(known.symbols)
-    familiar = plain and fitting < _SAME_SCRIPT and not few
-    dropped = [s for s in signs if familiar and seen[s] > max(_LEFT_OUT * len(rows), 1)]
+    rows, _ = problem.rows(some_rows(len(problem.strata), _SAMPLE))
+    familiar = plain and not few and _reads_script(model, rows, own)
+    dropped = _left_out(model, rows, own) if familiar else []
     if shown := " ".join(dropped).strip():
         note(f"The pictures show signs that no text has, so these will be passed over: {shown}")
     kept = [s for s in known.symbols if s not in dropped and s != fresh.separator]
@@ -89,6 +87,19 @@ def prepare_start(model: RowModel | None, problem: RowProblem, note: Note) -> St
         rehearses,
         change,
     )
+
+
+def _reads_script(model: RowModel, rows: RowSet, own: Sequence[str]) -> bool:
+    score = read_rows(model, rows, pattern=any_text_of(own)).score
+    return score.character_error_rate < _SAME_SCRIPT
+
+
+def _left_out(model: RowModel, rows: RowSet, own: Sequence[str]) -> list[str]:
+    """Labels often leave out what they see as mere punctuation, such as the dots of an amount."""
+    known = model.alphabet
+    seen = Counter(s for r in read_rows(model, rows).readings for s in set(known.split(r.text)))
+    signs = [s for s in known.symbols if s in known.written and not s.isalnum() and s not in own]
+    return [s for s in signs if seen[s] > max(_LEFT_OUT * len(rows), 1)]
 
 
 def _with_input(architecture: Architecture, symbols: int, width: int) -> Architecture:
