@@ -57,14 +57,17 @@ SHAPES = {  # All jobs on the largest would take most of an hour.
     "tables-10x20x6": ALL,
 }
 TOUR = (  # Each kind of input, small and large, in about four minutes.
-    *(f"{name}/*" for name in ("textures-200x28x10", "strokes-10000x28x10", "colours-200x32x10")),
+    "textures-200x28x10/*",
+    "strokes-10000x28x10/predict",
+    "colours-200x32x10/predict",
     "colours-5000x32x10/predict",
-    "scans-5000x96x10/*",
-    "photos-200x*/*",
+    "scans-200x96x10/*",
+    "scans-5000x96x10/review",
+    "photos-200x512x10/predict",
     "rows-50x6x48/*",
     "rows-50x40x300/read",
     "rows-2000x6x48/re*",
-    "tables-*",
+    "tables-1x*",
 )
 MOST_FOR_PEER = 10_000  # Its time grows with the square of the images.
 WAYS = ("command", "function", "http")

@@ -79,7 +79,7 @@ def grow(
                         best_feature = tried[place % _WIDE]
 
         if best_feature < 0:
-            node = ~(np.int64(y[here[0]]) if pure else leaf_count)
+            node = ~(int(np.int64(y[here[0]])) if pure else leaf_count)
             leaf_count += not pure
             for i in range(size):
                 leaves[here[i]] = ~node
@@ -89,7 +89,7 @@ def grow(
             column = columns[best_feature] if size > _FEW_ROWS else by_row[:, best_feature]
             low, middle = partition(column, best_threshold, here, spare)
             splits[node, 0], splits[node, 1] = best_feature, middle
-            gains[best_feature] += max(0.0, best - before) * total
+            gains[best_feature] += max(0.0, float(best) - before) * total
             waiting.append((start + low, stop, depth + 1, node, 3))
             waiting.append((start, start + low, depth + 1, node, 2))
         if parent < 0:

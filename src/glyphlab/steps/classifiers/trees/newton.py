@@ -153,7 +153,7 @@ def _score(
 
 
 @compiled(error_model="numpy", inline="always")
-def _gain(both: int, unit: float, l2: float) -> float:
+def _gain(both: int, unit: float, l2: float) -> np.float32:
     """Twice the fall in loss from a leaf's best step."""
     gradient = abs(np.float32(np.int32(both >> 32)) * unit)
     curvature = np.float32(np.int32(both)) * unit + l2

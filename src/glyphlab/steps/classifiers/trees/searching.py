@@ -30,7 +30,7 @@ def highest(values: np.ndarray, start: int, count: int) -> int:
     for i in range(np.uint64(count)):
         found = np.float32(values[first + i]).view(np.int32) == most
         place = min(place, np.int32(i) if found else np.int32(count))
-    return place
+    return int(place)
 
 
 @compiled()
@@ -41,10 +41,10 @@ def partition(
     low, high, below, above = np.uint64(0), np.uint64(0), 0, 255
     for i in range(len(rows)):
         rows[low] = spare[high] = row = rows[i]
-        value = np.int64(column[row])
+        value = int(np.int64(column[row]))
         passes = value > threshold
         below, above = max(below, value * (not passes)), min(above, value | 255 * (not passes))
         low, high = low + np.uint64(not passes), high + np.uint64(passes)
     for i in range(high):
         rows[low + i] = spare[i]
-    return np.int64(low), (below + above) // 2
+    return int(np.int64(low)), (below + above) // 2
