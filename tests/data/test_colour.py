@@ -106,6 +106,28 @@ def test_writing_whose_classes_differ_only_in_hue_keeps_it(digits, as_files):
     assert "kept the colours, since 0 and red differ in nothing else" in data.notes[-1]
 
 
+@pytest.mark.parametrize("each", [2, 3, 5])
+def test_a_few_images_may_share_a_pen_by_chance(digits, each):
+    members = [np.flatnonzero(digits[1] == digit) for digit in range(10)]
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        rows = np.concatenate([rng.choice(own, each, replace=False) for own in members])
+        images = inked(digits[0][rows], rng.choice([BLUE, RED], len(rows)))
+        assert load_data((images, digits[1][rows])).spec.channels == 1
+
+
+def test_a_few_images_show_that_hue_is_the_class(digits):
+    images = inked(digits[0][digits[1] == 0][:9], [BLUE, RED, BLACK] * 3)
+    assert load_data((images, list("brk") * 3)).spec.channels == 3
+
+
+def test_rows_of_a_fine_pattern_are_not_taken_for_planes():
+    marks = 255 * np.random.default_rng(0).integers(2, size=(9, 21, 21))
+    images = inked(marks, BLACK)
+    data = load_data(images.reshape(9, -1), size="21x21x3", colour="yes")
+    np.testing.assert_array_equal(data.images, images)
+
+
 def test_shapes_of_one_grey_keep_their_hues(discs):
     assert load_data(discs(20)).spec.channels == 3
 

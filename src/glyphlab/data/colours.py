@@ -71,6 +71,9 @@ def differing_only_in_hue(data: Dataset) -> tuple[str, str] | None:
         return None
     members = [known[data.labels[known] == label][:_PER_CLASS] for label in classes]
     apart, spread = _between([data.tints[rows] for rows in members])
+    # The few images of a small class may share a pen by chance, if pens vary within classes.
+    few = 2.0 ** np.array(list(map(len, members))) < 8 * len(classes)
+    spread = np.maximum(spread, spread.max() * few)
     tinted = np.sqrt(apart) > np.maximum(np.add.outer(spread**0.5, spread**0.5), _OTHER_HUE)
     apart, spread = _between([_shapes(data.images[rows]) for rows in members])
     chance = spread / list(map(len, members))  # What the means of one class would differ by.

@@ -44,10 +44,14 @@ def _from_planes(stack: np.ndarray) -> np.ndarray:
 
 
 def _seems_planar(stack: np.ndarray) -> bool:
-    """Whether the images are far smoother if each row is taken for three planes, as CIFAR's are."""
+    """Whether the images are far smoother if each row is taken for three planes, as CIFAR's are.
 
-    def roughness(images: np.ndarray) -> float:
-        return sum(np.abs(np.diff(images.astype(np.int16), axis=axis)).sum() for axis in (1, 2))
+    Hues count too: without them, a fine pattern in grey is smoother when it is read wrongly.
+    """
 
-    some = stack[:: 1 + stack.size // 2**20]
+    def roughness(images: np.ndarray) -> int:
+        both = images, np.diff(images, axis=3)
+        return sum(int(abs(np.diff(x, axis=axis)).sum()) for x in both for axis in (1, 2))
+
+    some = stack[:: 1 + stack.size // 2**20].astype(np.int16)
     return roughness(_from_planes(some)) < 0.75 * roughness(some)
