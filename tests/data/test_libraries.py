@@ -58,6 +58,21 @@ def test_transforms_leave_the_pixels_as_they_were(discs, transforms):
     assert data.origin(3) == "d/3.png"
 
 
+def test_a_flattened_tensor_is_restored(torch, discs):
+    loader = torch.utils.data.DataLoader(Folder(x := discs(8)[0], *STANDARD, np.ravel))
+    data = load_data(loader, size=(3, *x.shape[1:3]))
+    np.testing.assert_array_equal(data.images, x)
+
+
+def test_noise_is_not_undone_as_if_it_normalised(discs):
+    class AddGaussianNoise(SimpleNamespace):
+        def __call__(self, image):
+            return image + np.random.default_rng(0).normal(self.mean, self.std, image.shape)
+
+    data = load_data(Folder(x := discs(8)[0], to_tensor, AddGaussianNoise(mean=0, std=1e-4)))
+    np.testing.assert_array_equal(data.images, x)
+
+
 def test_examples_of_several_sizes(discs):
     images = [discs(2, side)[0][side % 2] for side in (100, 131, 800, 201)]
     data = load_data(Folder(images, *STANDARD))

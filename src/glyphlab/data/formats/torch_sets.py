@@ -106,6 +106,20 @@ def _steps(transform: Any) -> list[Any]:
     return list(chain.from_iterable(map(_steps, inner))) or [transform]
 
 
+def _normalises(step: Any) -> bool:
+    """A transform that adds noise has a mean and a std too."""
+    named = any("normali" in kind.__name__.lower() for kind in type(step).__mro__)
+    return named and hasattr(step, "mean") and hasattr(step, "std")
+
+
+def _restored(image: np.ndarray, normaliser: Any) -> np.ndarray:
+    """As before `normaliser`. A tensor that was flattened holds one channel after the other."""
+    std, mean = np.broadcast_arrays(np.ravel(normaliser.std), np.ravel(normaliser.mean))
+    if image.ndim == 1:
+        std, mean = (values.repeat(len(image) // len(values)) for values in (std, mean))
+    return np.asarray(image * std + mean)
+
+
 @dataclass
 class _Examples:
     """Goes through a set for its pixels, and keeps what else it learns on the way."""
@@ -180,7 +194,7 @@ class _Examples:
         if array.ndim == 3 and array.shape[2] not in (1, 3, 4):
             array = np.moveaxis(array, 0, 2)
         for normaliser in chain.from_iterable(map(self._learn_about, holders)):
-            array = array * np.ravel(normaliser.std) + np.ravel(normaliser.mean)
+            array = _restored(array, normaliser)
         wanted = max([_KEPT_SIDE, *(max(spec.size) for spec in self.context.specs)])
         if array.ndim > 1 and (factor := min(array.shape[:2]) // wanted) > 1:
             import cv2
@@ -207,7 +221,7 @@ class _Examples:
         """The holder's Normalize transforms, last first. Its classes and its chance are noted."""
         if id(holder) not in self._normalisers:
             steps = _steps(getattr(holder, "transform", None))
-            found = [step for step in steps if hasattr(step, "mean") and hasattr(step, "std")]
+            found = list(filter(_normalises, steps))
             self._normalisers[id(holder)] = found[::-1]
             if found:
                 self.notes["undid Normalize, since a model takes plain pixels"] = None
