@@ -8,6 +8,7 @@ from PIL import Image
 
 import glyphlab
 from glyphlab import GlyphlabError
+from glyphlab.results.cuttings import CellFolder, CutPage, cell_path
 from glyphlab.training.groups import choose_groups
 
 SYMBOLS = "A#k"  # No digits, so nothing but the labels and the other pages tells the way up.
@@ -110,3 +111,10 @@ def test_each_pages_cells_stay_together_where_there_are_enough_pages(digits):
 
     assert groups(4).tolist() == [0, 1, 2, 3] * 30
     assert len(set(groups(2))) > 100
+
+
+def test_a_class_may_be_called_as_exports_call_no_class():
+    cells = {cell_path("p", 0, at, label): label for at, label in enumerate(["a", "no_label"])}
+    page = CutPage("p.png", "p", (1, 2), 0, cells)
+    CellFolder(Path("mine"), ["p"], force=False).add(page, [np.eye(8, dtype=np.uint8)] * 2)
+    assert glyphlab.load_data("mine").labels.tolist() == ["a", "no_label"]

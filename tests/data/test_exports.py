@@ -155,6 +155,17 @@ def test_metadata_with_a_column_of_another_name():
     assert by_name("d", label_column="species") == {"x/a.png": "dog", "z/b.png": "cat"}
 
 
+def test_captions_of_several_lines_do_not_stop_class_folders():
+    write({"x/a.png": None, "z/b.png": None, "metadata.csv": 'file_name,text\nx/a.png,"a\nb"\n'})
+    assert load_data("d").labels.tolist() == ["x", "z"]
+
+
+@pytest.mark.parametrize("name", ["classes.csv", "train_classes.csv"])
+def test_ones_own_list_of_classes_is_no_export(name):
+    write({"a.png": None, "b.png": None, name: "filename,target\na.png,0\nb.png,1\n"})
+    assert by_name("d") == by_name("d", labels=f"d/{name}") == {"a.png": "0", "b.png": "1"}
+
+
 def test_roboflows_splits():
     for split, labels in (("train", "ab"), ("valid", "bb"), ("test", "ba")):
         listed = one_hot({"x.jpg": [labels[0]], "y.jpg": [labels[1]]})

@@ -137,6 +137,12 @@ def test_label_list_with_gaps_extras_and_repeats():
         load_data("d")
 
 
+def test_an_id_that_repeats_on_both_sides_matches_nothing():
+    Path("labels.csv").write_text("id,label\n1,a\n1,b\n2,c\n")
+    with pytest.raises(GlyphlabError, match='"1" more than once'):
+        load_data({"images": X[:3], "id": np.array([1, 1, 2])}, labels="labels.csv")
+
+
 def test_label_list_matched_by_its_id_column_not_its_labels():
     pictures("d/0.png", "d/1.png")
     Path("d/labels.csv").write_text("label,id\n0,1\n1,0\n")

@@ -75,6 +75,13 @@ def test_any_label_comes_back_from_the_folder(connect, correct, awkward_model, d
     assert len({path.split("/")[1].lower() for path in pictures()}) == len(labels)
 
 
+def test_a_class_may_be_called_as_exports_call_no_class(digits):
+    kept = collection.Collection(Path("kept"), labels := ["Unlabeled", "a", "no_label"])
+    for image, label in zip(digits[2], labels, strict=False):
+        kept.add(image, label, is_row=False)
+    assert sorted(glyphlab.load_data("kept").labels) == labels
+
+
 def test_a_folder_that_cannot_serve_is_refused_at_the_start(connect, awkward_model):
     Path("labels.csv").write_text("file,label\nscan.png,a\n")
     for folder, reason in ((".", "other data"), ("labels.csv", "Cannot write")):

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from glyphlab.data.labels.exports import NO_CLASS
 from glyphlab.data.names import CUT_CELL
 from glyphlab.data.sources import on_disk
 from glyphlab.data.tables.export import write_csv
@@ -108,7 +109,7 @@ class CellFolder:
             raise GlyphlabError(f"Cannot write in {self.folder}: {error.strerror}.") from error
         labelled = {name: label for name, label in page.cells.items() if label is not None}
         if is_file(self.folder / _LIST) or any(
-            n.rpartition("/")[0] != t for n, t in labelled.items()
+            n.rpartition("/")[0] != t or t in NO_CLASS for n, t in labelled.items()
         ):
             self._texts |= labelled
             write_csv(self.folder / _LIST, _HEADER, [list(self._texts), list(self._texts.values())])

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from glyphlab.data import names
+from glyphlab.data.labels.exports import NO_CLASS
 from glyphlab.data.sources import in_folder, on_disk
 from glyphlab.data.tables.export import write_csv
 from glyphlab.data.tables.text import read_rows
@@ -135,7 +136,7 @@ def _folder_names(labels: Sequence[str]) -> dict[str, str]:
         label: label
         if _PORTABLE.fullmatch(label)
         and spellings[label.lower()] == 1
-        and not names.split_of(label)
+        and not (names.split_of(label) or label in NO_CLASS)
         else f"class.{hashlib.sha256(label.encode()).hexdigest()[:10]}"
         for label in labels
     }

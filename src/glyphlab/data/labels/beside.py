@@ -23,10 +23,10 @@ def is_label_list(file: File, known: Sequence[str], context: LoadContext | None 
     kind, name = file.named_kind, file.base.lower()
     if (export := export_of(file)) and not export.describes:
         return True
-    if export or (name.endswith(".jsonl") and names.says_labels(name)):
-        header = list({key for record in records_in(file).values() for key in record})
-    elif kind == "table" and "submission" not in name:
+    if kind == "table" and "submission" not in name:
         header = next(iter(top_rows(file)), [])
+    elif export or (name.endswith(".jsonl") and names.says_labels(name)):
+        header = list({key for record in records_in(file).values() for key in record})
     elif kind == "text" and "text" in known and not name.endswith(".gt.txt"):
         return {len(row) == 2 and names_picture(row[0]) for row in top_rows(file)[:10]} == {True}
     else:

@@ -41,7 +41,7 @@ def _is_metadata(file: File) -> bool:
 
 def _is_one_hot(file: File) -> bool:
     """An export of masks has a _classes.csv too, and people add a column of labels to theirs."""
-    if file.named_kind != "table" or "classes" not in names.words(file.base):
+    if file.named_kind != "table" or not file.base.lower().startswith("_classes"):
         return False
     headers = ([names.bare(cell) for cell in row] for row in top_rows(file))
     return any("filename" in row and {"label", "class"}.isdisjoint(row) for row in headers)

@@ -201,8 +201,8 @@ class Listing:
         if (key := next(filter(self._holds_ids, self._headings), None)) is None:
             return None
         rows = {cell: row for row, cell in enumerate(self.columns[key])}
-        found = list(map(rows.get, ids))
-        return (key, found) if len(ids) - found.count(None) == len(self.lines) > 0 else None
+        exact = len(rows) == len(self.lines) > 0 and rows.keys() <= set(ids)
+        return (key, list(map(rows.get, ids))) if exact else None
 
     def _check_order(self, images: Dataset) -> None:
         if len(self.lines) != len(images):
