@@ -11,7 +11,6 @@ from glyphlab.synthesis.handwriting import Hand
 from glyphlab.synthesis.ink import Writing, paste, scaled, stroke
 
 SIZE = 176, 240
-STRIDE = 4  # Pixels to a cell of the detector's maps.
 _BAND = 0.42  # The share of a row's height that counts as its middle.
 
 

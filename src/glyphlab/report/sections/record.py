@@ -9,8 +9,7 @@ from glyphlab.report.blocks import Block, Facts, Items, Link, Text
 from glyphlab.results.runs import Run
 from glyphlab.version import __version__
 
-_LIBRARIES = ("numpy", "scipy", "sklearn", "onnx", "onnxruntime")
-_OPTIONAL = ("numba", "torch", "optuna")
+_LIBRARIES = ("numpy", "scipy", "sklearn", "onnx", "onnxruntime", "numba", "torch", "optuna")
 _NOTES_SHOWN = 100
 
 
@@ -26,7 +25,7 @@ def reproduce(run: Run) -> Iterator[Block]:
         yield Text("", run.call)
     facts = {"glyphlab": __version__, "Python": platform.python_version()}
     # Asked of the module, as its package may have another name, such as onnxruntime-gpu.
-    used = (name for name in _LIBRARIES + _OPTIONAL if sys.modules.get(name))
+    used = (name for name in _LIBRARIES if sys.modules.get(name))
     facts |= {name: sys.modules[name].__version__ for name in used}
     facts |= {"System": f"{platform.system()} {platform.machine()}"}
     if run.seed is not None:
