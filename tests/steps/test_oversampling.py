@@ -4,6 +4,7 @@ import pytest
 import glyphlab
 from glyphlab.steps.classifiers.knn import KNN
 from glyphlab.steps.oversampling import oversampled, plan_copies
+from glyphlab.training.warmup import warm_up
 from glyphlab.validation.problem import Problem
 
 
@@ -55,6 +56,7 @@ def test_workflows_learn_from_copies_and_score_none(digits, monkeypatch, workflo
         fitted.append((int((~copies).sum()), int(copies.sum())))
         fit(self, examples)
 
+    warm_up("knn", None)  # Else the spy would see the rehearsal of a timed fit.
     monkeypatch.setattr(KNN, "_fit", spy)
     data = glyphlab.load_data((x[:500], y[:500]), (x[500:510], y[500:510]))
     recipe = "knn" if workflow is glyphlab.train else ["knn"]

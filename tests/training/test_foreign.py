@@ -110,3 +110,12 @@ def test_the_report_offers_only_recipes_to_train(data):
     compare(data, [SVC(), "pca(2) | knn"], out="run")
     page = Path("run/report.html").read_text()
     assert "Train the best recipe" in page and "Train the winner" not in page
+
+
+def test_a_pipeline_that_starts_with_an_image_step_gets_images(digits):
+    from sklearn.linear_model import RidgeClassifier
+    from sklearn.pipeline import make_pipeline
+
+    model = make_pipeline(glyphlab.make("gradients"), RidgeClassifier(alpha=0.1))
+    run = glyphlab.compare((digits[0][:300, 2:-2], digits[1][:300]), [model], jobs=1, report=False)
+    assert run["leaderboard"][0]["accuracy"] > 0.9

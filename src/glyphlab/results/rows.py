@@ -163,8 +163,8 @@ class RowTest:
 
 
 _NOT_HELPED = (
-    "Training has not helped: the starting model read these rows as well. Keep using it, with "
-    "--pattern; or look for wrong labels, and add rows that it gets wrong."
+    "Training has not helped: the starting model read these rows as well. If that is well enough, "
+    "keep using it, with --pattern. Else train for longer, look for wrong labels, or add rows."
 )
 
 

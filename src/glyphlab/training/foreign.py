@@ -13,6 +13,8 @@ from threadpoolctl import threadpool_limits
 
 from glyphlab import cores
 from glyphlab.errors import GlyphlabError
+from glyphlab.steps.base import Step
+from glyphlab.steps.chain import Chain
 from glyphlab.steps.oversampling import oversampled
 from glyphlab.validation.problem import Problem
 
@@ -81,7 +83,9 @@ class Foreign:
 
     def _rows(self, images: np.ndarray) -> np.ndarray:
         low, high = self.pixel_range or (0, 255)
-        rows = images.reshape(len(images), -1).astype(np.float32)
+        first = self.estimator[0] if _is_pipeline(self.estimator) else None
+        shaped = isinstance(first, Step | Chain) and first.needs_images()
+        rows = (images if shaped else images.reshape(len(images), -1)).astype(np.float32)
         return rows * np.float32((high - low) / 255) + np.float32(low)
 
     def _numbers(self, labels: np.ndarray) -> np.ndarray:

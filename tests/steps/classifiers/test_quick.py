@@ -8,7 +8,7 @@ import glyphlab
 def test_ink_is_normalised(digits, shade):
     x, y, x_test, y_test = digits
     model = glyphlab.make("quick").fit(shade(x[:300]), y[:300])
-    assert model.normalise_
+    assert model.choice_.normalise
     assert model.score(shade(x_test), y_test) > 0.96
 
 
@@ -16,12 +16,16 @@ def test_normalising_is_left_out_where_place_is_the_answer(digits):
     y = np.arange(200) % 2
     x = np.zeros((200, 28, 56), np.uint8)
     x[y == 0, :, :28], x[y == 1, :, 28:] = digits[0][:100], digits[0][100:200]
-    assert not glyphlab.make("quick").fit(x, y).normalise_
+    assert not glyphlab.make("quick").fit(x, y).choice_.normalise
 
 
 def test_hands_are_not_normalised(full_data):
     data = np.load(full_data("sign-mnist") / "train.npz")
-    assert not glyphlab.make("quick").fit(data["images"][:1500], data["labels"][:1500]).normalise_
+    assert (
+        not glyphlab.make("quick")
+        .fit(data["images"][:1500], data["labels"][:1500])
+        .choice_.normalise
+    )
 
 
 def test_all_of_mnist(full_data):

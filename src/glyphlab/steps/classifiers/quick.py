@@ -111,7 +111,7 @@ class Quick(Classifier):
         return SVM(C=self.C, winner="margin", seed=self.seed, **shortcuts)
 
     def _keep(self, view: View, svm: SVM) -> None:
-        self.choice_, self.normalise_ = view.choice, view.choice.normalise
+        self.choice_ = view.choice
         steps = [*view.transforms, svm]
         self.chain_ = ClassifierChain([(type(step).__name__.lower(), step) for step in steps])
 
