@@ -113,6 +113,7 @@ def http(job):
 def review(job):
     """From the command's start until every picture has a proposal, and ten screens are saved."""
     start, own = time.perf_counter(), Path("pictures/labels.csv")
+    count, side = (1, 1400) if "digits" in job.arguments else (SCREEN, 160)  # As the page asks.
     try:
         with (
             server(*job.arguments, command="review") as (process, connect),
@@ -121,8 +122,10 @@ def review(job):
             page = Page(connection)
             page.wait_for_proposals()
             for _ in range(10):
-                for picture in (screen := page.next(1 if "digits" in job.arguments else SCREEN)):
-                    page.call("GET", "/picture?" + urlencode({"file": picture["file"]}))
+                for picture in (screen := page.next(count)):
+                    page.call(
+                        "GET", "/picture?" + urlencode({"file": picture["file"], "side": side})
+                    )
                 if screen:
                     page.confirm(screen, ["1"] * len(screen))
             return time.perf_counter() - start, _cpu_seconds(psutil.Process(process.pid))
