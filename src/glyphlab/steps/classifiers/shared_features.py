@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache, reduce
+from typing import Any
 
 import numpy as np
 
@@ -65,27 +66,35 @@ def views(
     def copies_for(choice: Choice) -> tuple[np.ndarray, np.ndarray]:
         return choice.copies(images, seed)
 
-    def choose_for(side: np.ndarray) -> Choice:
+    def features_for(side: np.ndarray) -> tuple[Choice, list[Transform]]:
         some = draw(side, _CHOICE_IMAGES)
-        return choose(images[some], y[some], groups[some])
-
-    alike = defaultdict(list)
-    for number, choice in enumerate(list(cores.thread_map(choose_for, sides))):
+        choice = choose(images[some], y[some], groups[some])
         needed = max(step.rows_needed() or len(images) for step in choice.features())
         if nested and len(common) >= needed:
-            steps = fitted_in_common(choice)
-        else:
-            steps = _fit_features(choice, images, sides[number], draw)
+            return choice, fitted_in_common(choice)
+        return choice, _fit_features(choice, images, side, draw)
+
+    alike = defaultdict(list)
+    for number, (choice, steps) in enumerate(cores.thread_map(features_for, sides)):
         alike[choice, pickle.dumps(steps)].append((number, steps))
     at_once = max(1, _MOST_BYTES // (4 * components * len(images)))
-    for (choice, _), members in alike.items():
-        for part in cores.slices(len(members), at_once):
-            numbers, steps = [number for number, _ in members[part]], members[0][1]
-            chosen = [sides[number] for number in numbers]
-            found = _project(
-                images, y, groups, chosen, choice, steps, components, copies_for(choice)
-            )
-            yield from zip(numbers, found, strict=True)
+    passes = [
+        (choice, copies_for(choice), members[part])
+        for (choice, _), members in alike.items()
+        for part in cores.slices(len(members), at_once)
+    ]
+
+    def run(one: Any) -> Iterator[tuple[int, View]]:
+        choice, copies, members = one
+        numbers, steps = [number for number, _ in members], members[0][1]
+        chosen = [sides[number] for number in numbers]
+        found = _project(images, y, groups, chosen, choice, steps, components, copies)
+        return zip(numbers, found, strict=True)
+
+    # Much of a small pass is serial, so several run side by side if all their features fit at once.
+    side_by_side = len(passes) > 2 and len(images) <= _CHOICE_IMAGES
+    for found in (cores.thread_map if side_by_side else map)(run, passes):
+        yield from found
 
 
 class _Draw:
