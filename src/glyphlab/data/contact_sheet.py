@@ -1,11 +1,10 @@
 """A few images of each class, as HTML for a notebook."""
 
-import base64
-import io
 from html import escape
 
 import numpy as np
-from PIL import Image
+
+from glyphlab.imaging.encode import data_url, shrunk
 
 _CLASSES, _EACH, _SIDE = 20, 12, 56
 
@@ -28,9 +27,6 @@ def contact_sheet(images: np.ndarray, labels: np.ndarray | None, names: dict) ->
 
 
 def _tile(image: np.ndarray, at: int) -> str:
-    picture, file = Image.fromarray(image), io.BytesIO()
-    picture.thumbnail((4 * _SIDE, _SIDE))
-    picture.save(file, "PNG")
-    source = f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+    source = data_url(shrunk(image, (4 * _SIDE, _SIDE)))
     style = f"display:inline;height:{_SIDE}px;margin:1px;image-rendering:pixelated"
     return f'<img src="{source}" alt="[{at}]" title="[{at}]" style="{style}">'

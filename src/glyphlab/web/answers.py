@@ -11,13 +11,14 @@ from glyphlab.data.picture_inputs import pixels_of
 from glyphlab.data.rows import MOST_HEIGHTS
 from glyphlab.data.tables.text import escaped
 from glyphlab.errors import GlyphlabError
+from glyphlab.imaging.encode import data_url
 from glyphlab.inference import Model
 from glyphlab.reading.ctc.recognizer import RowRecognizer
 from glyphlab.reading.options import ReadOptions
 from glyphlab.reading.recognizer import Recognizer
 from glyphlab.reading.results import Guess
 from glyphlab.web import schemas
-from glyphlab.web.previews import LONGEST_SIDE, data_url, preview
+from glyphlab.web.previews import LONGEST_SIDE, preview
 from glyphlab.web.uploads import Upload, open_pictures, open_pixels
 from glyphlab.wording import counted, shown_size
 

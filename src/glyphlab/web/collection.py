@@ -18,7 +18,7 @@ from glyphlab.data.tables.export import write_csv
 from glyphlab.data.tables.text import read_rows
 from glyphlab.errors import GlyphlabError
 from glyphlab.files import write_atomically
-from glyphlab.web.previews import as_png
+from glyphlab.imaging.encode import encoded
 from glyphlab.web.site import CannotStore
 
 MOST_CORRECTIONS = 10_000
@@ -70,7 +70,7 @@ class Collection:
                 )
             if is_row:
                 write_atomically(self._inside(path.with_suffix(".gt.txt")), f"{label}\n".encode())
-            write_atomically(path, as_png(image))
+            write_atomically(path, encoded(image))
             # With a link from one class folder to another, two paths may be the same file.
             self._drop([other for other in earlier if not other.samefile(path)])
         return key, path.relative_to(self._root).as_posix()

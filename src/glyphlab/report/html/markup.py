@@ -1,13 +1,11 @@
 """Writing HTML in which users' text stays text."""
 
-import base64
-import io
 from html import escape
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
+from glyphlab.imaging.encode import data_url, shrunk
 from glyphlab.progress import printable
 from glyphlab.report.wording import left_to_right, pieces
 
@@ -47,13 +45,8 @@ def verbatim(text: str) -> Html:
 
 def picture(pixels: np.ndarray, most: tuple[int, int], exact: bool = False) -> Html:
     """An image of at most this (width, height), which bounds the page's size. So does JPEG."""
-    image, file = Image.fromarray(pixels), io.BytesIO()
-    image.thumbnail(most)
-    kind = "png" if exact or pixels.ndim == 2 else "jpeg"
-    image.save(file, kind, quality=88, subsampling=0, optimize=kind == "jpeg")
-    return Html(
-        f'<img src="data:image/{kind};base64,{base64.b64encode(file.getvalue()).decode()}" alt="">'
-    )
+    source = data_url(shrunk(pixels, most), "png" if exact or pixels.ndim == 2 else "jpeg")
+    return Html(f'<img src="{source}" alt="">')
 
 
 def scrolling(content: Html, cls: str = "") -> Html:
