@@ -31,7 +31,10 @@ class Thresholds:
         contrast = np.quantile(_contrast(sample), 0.01, method="lower")
         confidence = _WITHOUT_ERRORS
         if len(mistaken) >= _FEWEST_ERRORS:
-            confidence = np.clip(np.quantile(mistaken, 1 - _ERRORS_LET_THROUGH), *_CONFIDENCE_RANGE)
+            # A few errors place the quantile only roughly, so it is raised by its standard error.
+            share = 1 - _ERRORS_LET_THROUGH
+            share += (share * _ERRORS_LET_THROUGH / len(mistaken)) ** 0.5
+            confidence = np.clip(np.quantile(mistaken, share), *_CONFIDENCE_RANGE)
         return cls(int(np.ceil(contrast / 8)), round(float(confidence), 4))
 
     @classmethod
