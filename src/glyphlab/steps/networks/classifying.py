@@ -99,8 +99,9 @@ class _Classifying(Loop):
 
     def _measure(self, logits: Tensor, *targets: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         y, weights = targets
-        right = (logits.argmax(1) == y).float() @ weights
-        return losses(logits, y, self._plan) @ weights, right, weights.sum()
+        # Not dot products, whose rounding depends on where in memory the batch lies.
+        right = ((logits.argmax(1) == y) * weights).sum()
+        return (losses(logits, y, self._plan) * weights).sum(), right, weights.sum()
 
     def _validate(self) -> Scores:
         if self._plan.rejoin == math.inf:
