@@ -132,6 +132,16 @@ def test_shapes_of_one_grey_keep_their_hues(discs):
     assert load_data(discs(20)).spec.channels == 3
 
 
+@pytest.mark.parametrize("fall", [0.4, 0.55])
+def test_writing_in_uneven_light_is_writing(digits, fall):
+    x = np.array([cv2.resize(np.pad(image, 2), (140, 140)) for image in digits[0][:18]])
+    light = 1 - fall * np.linspace(0, 1, 140)[:, None, None]
+    images = inked(x, np.array([BLUE, RED, BLACK])[np.arange(18) % 3]) * light
+    save(images.astype(np.uint8), np.arange(18) % 2, "jpg")
+    np.testing.assert_array_equal(load_data("d").images, load_data("d", colour="no").images)
+    assert load_data("d").convention.kind == "strokes"
+
+
 def test_photos_are_not_taken_for_raw_writing():
     for at, image in enumerate(photos(16, 200)):
         Image.fromarray(image[: 150 + at]).save(f"{at}.jpg")

@@ -144,5 +144,8 @@ def _unevenness(grey: np.ndarray) -> float:
         return 0  # A straight stroke fills its box.
     if abs(np.corrcoef(box.ravel(), symbol.ink.ravel())[0, 1]) <= 0.8:
         return math.inf
-    paper, ink = box[symbol.ink == symbol.ink.min()], box[symbol.ink >= symbol.ink.max() / 2]
+    bare = symbol.ink == symbol.ink.min()
+    plane = np.dstack([*np.indices(box.shape), np.ones(box.shape)])
+    box = box - plane @ np.linalg.lstsq(plane[bare], box[bare])[0]  # Light that falls off.
+    paper, ink = box[bare], box[symbol.ink >= symbol.ink.max() / 2]
     return quantile(abs(paper - quantile(paper))) / max(abs(quantile(ink) - quantile(paper)), 1)
