@@ -84,9 +84,10 @@ def test_a_point_or_a_minus_makes_a_classifier_unsure(
         assert any(box[0] <= x <= box[0] + box[2] for box in reading.guesses[0].skipped)
 
 
-def test_a_long_clear_row_is_ok(trained, written, photo):
-    reading = trained.read(photo(written("3068302860")))
-    assert (reading.text, reading.status) == ("3068302860", "ok")
+@pytest.mark.parametrize("text", ["3068302860", "60"])
+def test_a_clear_row_is_ok(trained, written, photo, text):
+    reading = trained.read(photo(written(text)))
+    assert (reading.text, reading.status) == (text, "ok")
 
 
 def test_the_broken_end_of_a_stroke_is_no_point(classifier, written, photo):

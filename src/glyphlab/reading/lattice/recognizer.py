@@ -19,6 +19,7 @@ from glyphlab.reading.options import ReadOptions
 from glyphlab.reading.patterns import given_the_form
 from glyphlab.reading.results import NO_FIT, Box, Guess, Reading, Symbol, doubt
 
+_CLEAR_CUT = 0.75  # Other ways to cut even a clear symbol take up to a quarter of its confidence.
 _LEAST_FAMILIARITY = 1e-4
 _FAMILIARITY_WEIGHT = 2.0  # Against the classes, which say nothing of whether it is a symbol.
 _LEAST_PROBABILITY = 1e-12
@@ -115,8 +116,8 @@ class LatticeRecognizer:
         guesses = [self._guess(lattice, path, verdicts, start) for path in paths]
         places = [start + at for at, _ in best.symbols]
         statuses = set(verdicts.status[places].tolist())
-        # The threshold is for one symbol, and a row's confidence is a product over them all.
-        too_low = best.confidence < self._model.thresholds.confidence ** len(steps)
+        # Each symbol's own confidence is in its status. The row's is a product over them all.
+        too_low = best.confidence < min(self._model.thresholds.confidence, _CLEAR_CUT) ** len(steps)
         doubts = (
             (not steps and not best.skipped, "blank", "no writing was found"),
             (not steps or "unfamiliar" in statuses, "unfamiliar", "holds a mark unlike any class"),
