@@ -1,3 +1,4 @@
+import contextvars
 import itertools
 import json
 from types import SimpleNamespace
@@ -131,6 +132,10 @@ def test_seconds_lay_out_the_whole_schedule(few, monkeypatch):
 
 def test_progress_is_shown(few, monkeypatch, capsys):
     monkeypatch.setattr(progress, "_LOG_EVERY", -1)
-    with progress.shown():
-        MLP(8, epochs=2).fit(*few[:2])
+
+    def fit():
+        with progress.shown():
+            MLP(8, epochs=2).fit(*few[:2])
+
+    contextvars.Context().run(fit)  # Within a task that an earlier test left open, none is shown.
     assert "Training: 100% epoch 2, loss " in capsys.readouterr().err
